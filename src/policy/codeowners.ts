@@ -1,0 +1,67 @@
+import { normaliseReviewer } from "./reviewer-name.ts";
+import { ANY, matchesSteps, type Step } from "./wildcard.ts";
+
+/** The valid lines of a CODEOWNERS file, in order. Plain JSON. */
+export type Codeowners = { entries: { pattern: string; owners: string[] }[] };
+
+type CompiledEntry = { steps: Step<string>[]; owners: string[] };
+
+const WORD = /(?:\\.|\S)+/g;
+const EMAIL = /^[^@]+@[^@.]+\.[^@]+$/;
+// What gitignore has and CODEOWNERS lacks: negation, ranges and an escaped leading "#".
+const UNSUPPORTED = /^!|^\\#|(?<!\\)[[\]]/;
+
+const compiled = new WeakMap<Codeowners, CompiledEntry[]>();
+
+/** As GitHub does, skips a line that it cannot read. */
+export function parseCodeowners(text: string): Codeowners {
+  const entries = text.split(/\r\n?|\n/).flatMap((line) => {
+    const words = line.match(WORD) ?? [];
+    const comment = words.findIndex((word) => word.startsWith("#"));
+    const [pattern, ...named] = comment < 0 ? words : words.slice(0, comment);
+    const owners = named.map(ownerOf);
+    if (!pattern || UNSUPPORTED.test(pattern) || !owners.every((owner) => owner !== undefined)) return [];
+    return [{ pattern, owners: [...new Set(owners)] }];
+  });
+  return { entries };
+}
+
+/** The owners on the last line that matches: "user:bob", "team:acme/core", "email:bob@example.com". */
+export function ownersOf(codeowners: Codeowners, path: string): string[] {
+  let entries = compiled.get(codeowners);
+  if (!entries) {
+    entries = codeowners.entries.map(({ pattern, owners }) => ({ steps: stepsOf(pattern), owners }));
+    compiled.set(codeowners, entries);
+  }
+  const names = path.split("/");
+  return entries.findLast(({ steps }) => matchesSteps(steps, names))?.owners ?? [];
+}
+
+function ownerOf(word: string): string | undefined {
+  if (word.startsWith("@")) return word.includes(":") ? undefined : normaliseReviewer(word);
+  return EMAIL.test(word) ? `email:${word.toLowerCase()}` : undefined;
+}
+
+function stepsOf(pattern: string): Step<string>[] {
+  const names = pattern.split("/").filter((name) => name !== "");
+  if (names.length === 0) return [];
+
+  const fromRoot = pattern.startsWith("/") || names.length > 1;
+  const steps = names.map((name): Step<string> => (name === "**" ? ANY : nameMatcher(name)));
+  const start: Step<string>[] = fromRoot ? steps : [ANY, ...steps];
+
+  if (pattern.endsWith("/") || names.at(-1) === "**") return [...start, () => true, ANY];
+  // A pattern owns what is inside the folders it matches, except that "docs/*" stops at direct children.
+  return names.at(-1) === "*" ? start : [...start, ANY];
+}
+
+function nameMatcher(name: string): (candidate: string) => boolean {
+  if (!/[*?\\]/.test(name)) return (candidate) => candidate === name;
+
+  const steps = (name.match(/\\?./gsu) ?? []).map((token): Step<string> => {
+    if (token === "*") return ANY;
+    const literal = token.replace(/^\\(?=.)/s, "");
+    return (character) => token === "?" || character === literal;
+  });
+  return (candidate) => matchesSteps(steps, [...candidate]);
+}

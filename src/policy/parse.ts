@@ -1,0 +1,131 @@
+import type { z } from "zod";
+import { globWeight } from "./globs.ts";
+import { DEFAULT_POLICY, MAX_RULES, type Policy, policySchema } from "./schema.ts";
+import { describeUnknownKey } from "./unknown-key.ts";
+import { shown } from "./values.ts";
+import { type Problem, readYaml, type YamlSource } from "./yaml-source.ts";
+
+const MAX_FAULTS = 20;
+const MAX_GLOBS = 5000;
+const RULE_LISTS = ["rules", "locked_rules"] as const;
+
+export type PolicyFault = { file: string; line: number; column: number; message: string };
+export type ParsedPolicy = { ok: true; policy: Policy } | { ok: false; faults: PolicyFault[] };
+
+/** With faults, `policy` is only a stand-in and the gate must block. `source` is a file's name, or "defaults". */
+export type LoadedPolicy = { policy: Policy; source: string; faults: PolicyFault[] };
+
+type PolicyFile = { file: string; text: string };
+
+/** `owner` says that the file is in the owner's .github repository, the one place for `locked_rules`. */
+export function parsePolicy(text: string, options: { file: string; owner: boolean }): ParsedPolicy {
+  const source = readYaml(text);
+  const refuse = (problems: Problem[]): ParsedPolicy => ({
+    ok: false,
+    faults: problems
+      .toSorted((a, b) => a.line - b.line || a.column - b.column)
+      .slice(0, MAX_FAULTS)
+      .map((problem) => ({ file: options.file, ...problem })),
+  });
+
+  const unreadable = source.problems.length > 0 ? source.problems : tooManyRules(source);
+  if (unreadable.length > 0) return refuse(unreadable);
+
+  const result = policySchema.safeParse(source.value ?? {});
+  if (!result.success)
+    return refuse(result.error.issues.slice(0, MAX_FAULTS).flatMap((issue) => problemsOf(issue, source)));
+
+  const policy = result.data;
+  const problems = [
+    ...(options.owner ? [] : misplacedLockedRules(policy, source)),
+    ...repeatedNames(policy, source),
+    ...tooManyGlobs(policy, source),
+  ];
+  return problems.length > 0 ? refuse(problems) : { ok: true, policy };
+}
+
+export function describeFault({ file, line, column, message }: PolicyFault): string {
+  return `${file}:${line}:${column}: ${message}`;
+}
+
+/** The repository's own policy, else its owner's, else the defaults; the owner's locked rules come on top. */
+export function resolvePolicy(files: {
+  own?: PolicyFile;
+  owner?: PolicyFile;
+  isOwnerRepository: boolean;
+}): LoadedPolicy {
+  const chosen = files.own ?? files.owner;
+  if (!chosen) return { policy: DEFAULT_POLICY, source: "defaults", faults: [] };
+
+  const ownerFile = files.isOwnerRepository ? chosen : files.owner;
+  const main = parsePolicy(chosen.text, { file: chosen.file, owner: chosen === ownerFile });
+  const above =
+    ownerFile && ownerFile !== chosen ? parsePolicy(ownerFile.text, { file: ownerFile.file, owner: true }) : undefined;
+
+  if (main.ok && above?.ok !== false) {
+    const { locked_rules } = (above ?? main).policy;
+    return { policy: { ...main.policy, locked_rules }, source: chosen.file, faults: [] };
+  }
+  // A typo must not make an App that was told to write nothing start writing.
+  const mode = main.ok ? main.policy.mode : readableMode(chosen.text);
+  const faults = [main, above].flatMap((parsed) => (parsed?.ok === false ? parsed.faults : []));
+  return { policy: { ...DEFAULT_POLICY, mode }, source: chosen.file, faults };
+}
+
+function readableMode(text: string): Policy["mode"] {
+  return policySchema.safeParse({ mode: readYaml(text).peek("mode") }).data?.mode ?? DEFAULT_POLICY.mode;
+}
+
+function problemsOf(issue: z.core.$ZodIssue, source: YamlSource): Problem[] {
+  if (issue.code === "unrecognized_keys") {
+    return issue.keys
+      .slice(0, MAX_FAULTS)
+      .map((key) => ({ ...source.locate([...issue.path, key], "key"), message: describeUnknownKey(key, issue.path) }));
+  }
+  const key = issue.path.findLast((step) => typeof step === "string");
+  return [{ ...source.locate(issue.path, "value"), message: key ? `${key}: ${issue.message}` : issue.message }];
+}
+
+function tooManyRules(source: YamlSource): Problem[] {
+  const file: Record<string, unknown> = Object(source.value);
+  let total = 0;
+  for (const list of RULE_LISTS) {
+    const rules = file[list];
+    total += Array.isArray(rules) ? rules.length : 0;
+    if (total > MAX_RULES)
+      return [{ ...source.locate([list], "key"), message: `a policy is limited to ${MAX_RULES} rules` }];
+  }
+  return [];
+}
+
+function misplacedLockedRules(policy: Policy, source: YamlSource): Problem[] {
+  if (policy.locked_rules.length === 0) return [];
+  const message = 'locked_rules work only in the owner\'s .github repository; here, use "rules"';
+  return [{ ...source.locate(["locked_rules"], "key"), message }];
+}
+
+function repeatedNames(policy: Policy, source: YamlSource): Problem[] {
+  const taken = new Map([["default", "is kept for the top-level requirement"]]);
+  return RULE_LISTS.flatMap((list) =>
+    policy[list].flatMap(({ name }, index) => {
+      const position = source.locate([list, index, "name"], "value");
+      const reason = taken.get(name.toLowerCase());
+      if (reason) return [{ ...position, message: `the rule name ${shown(name)} ${reason}` }];
+      taken.set(name.toLowerCase(), `is already used on line ${position.line}`);
+      return [];
+    }),
+  );
+}
+
+function tooManyGlobs(policy: Policy, source: YamlSource): Problem[] {
+  let total = 0;
+  for (const list of RULE_LISTS) {
+    for (const [index, rule] of policy[list].entries()) {
+      for (const glob of [...rule.paths, ...rule.base]) total += globWeight(glob);
+      if (total <= MAX_GLOBS) continue;
+      const message = `a policy is limited to ${MAX_GLOBS} globs, counting each alternative in braces`;
+      return [{ ...source.locate([list, index], "value"), message }];
+    }
+  }
+  return [];
+}

@@ -1,0 +1,117 @@
+// The kinds of value that a policy holds, each read as people type it.
+import parseDuration from "parse-duration";
+import { z } from "zod";
+import { globProblem } from "./globs.ts";
+import { normaliseReviewer } from "./reviewer-name.ts";
+
+const MAX_LIST_LENGTH = 1000;
+const MAX_COUNT = 100;
+const SECOND = 1000;
+const YEAR = 366 * 24 * 60 * 60 * SECOND;
+const DURATION_TERM = /\d+(?:\.\d+)? ?[a-z]+/g;
+const FLAGS = new Map([
+  ...["true", "yes", "on"].map((word) => [word, true] as const),
+  ...["false", "no", "off"].map((word) => [word, false] as const),
+]);
+
+/** A value as a message shows it: short, and on one line. */
+export function shown(value: unknown): string {
+  if (value === null || value === undefined) return "nothing";
+  if (typeof value === "object") return Array.isArray(value) ? "a list" : "a mapping";
+  const text = String(value);
+  return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
+}
+
+export function expected(what: string): { error: (issue: { input?: unknown }) => string } {
+  return { error: (issue) => `expected ${what}, found ${shown(issue.input)}` };
+}
+
+function refuse(context: z.RefinementCtx, message: string): never {
+  context.addIssue({ code: "custom", message });
+  return z.NEVER;
+}
+
+function folded(value: unknown): unknown {
+  return typeof value === "string" ? value.trim().toLowerCase() : value;
+}
+
+export const flag = z.preprocess(
+  (value) => FLAGS.get(String(folded(value))) ?? value,
+  z.boolean(expected("true or false")),
+);
+
+export function count(minimum: number): z.ZodType<number> {
+  const error = expected(`a whole number from ${minimum} to ${MAX_COUNT}`);
+  return z.preprocess(
+    (value) => (typeof value === "string" && /^\s*\+?\d+(\.0+)?\s*$/.test(value) ? Number(value) : value),
+    z.int(error).min(minimum, error).max(MAX_COUNT, error),
+  );
+}
+
+export function oneOf<const Word extends string>(...words: [Word, ...Word[]]): z.ZodType<Word> {
+  return z.preprocess(folded, z.enum(words, expected(words.join(" or "))));
+}
+
+export function text(what: string): z.ZodString {
+  return z.string(expected(what)).trim().min(1, expected(what));
+}
+
+/** A list, or a single entry, or nothing. Repeated entries count once. */
+export function listOf<Entry extends string>(entry: z.ZodType<Entry>): z.ZodType<Entry[]> {
+  return z
+    .preprocess(
+      (value, context) => {
+        if (!Array.isArray(value)) return typeof value === "string" ? [value] : (value ?? []);
+        return value.length > MAX_LIST_LENGTH
+          ? refuse(context, `a list is limited to ${MAX_LIST_LENGTH} entries`)
+          : value;
+      },
+      z.array(entry, expected("a list")).meta({ type: ["array", "string", "null"] }),
+    )
+    .transform((entries) => [...new Set(entries)]);
+}
+
+export const glob = text("a glob").transform((value, context) => {
+  const problem = globProblem(value);
+  return problem ? refuse(context, problem) : value;
+});
+
+const ACTOR = "a login, @org/team or agent:name";
+const CODEOWNERS = /^@?codeowners$/i;
+
+export const actor = text(ACTOR).transform(actorName);
+
+export const reviewer = text(ACTOR).transform((value, context) =>
+  CODEOWNERS.test(value) ? "codeowners" : actorName(value, context),
+);
+
+function actorName(value: string, context: z.RefinementCtx): string {
+  const name = CODEOWNERS.test(value) ? undefined : normaliseReviewer(value);
+  const hint = /[,\s]/.test(value) ? "; write several as a list, such as [bob, carol]" : "";
+  return name ?? refuse(context, `expected ${ACTOR}, found ${shown(value)}${hint}`);
+}
+
+const DURATION = "a duration such as 30m, 24h or 2d";
+
+export const duration = text(DURATION).transform(milliseconds);
+
+export const durationOrNever = z
+  .preprocess((value) => (value === null || value === false ? "never" : value), text(`never, or ${DURATION}`))
+  .transform((value, context) => (value.toLowerCase() === "never" ? null : milliseconds(value, context)));
+
+function milliseconds(value: string, context: z.RefinementCtx): number {
+  if (value.length > 60) return refuse(context, `expected ${DURATION}, found ${shown(value)}`);
+  if (/^[\d.]+$/.test(value)) {
+    return refuse(context, `${shown(value)} has no unit: write ${value}m for minutes or ${value}h for hours`);
+  }
+  // parse-duration skips what it does not know, so every term is checked and nothing may be left over.
+  const typed = value.toLowerCase().replace(/\s+/g, " ");
+  const terms = (typed.match(DURATION_TERM) ?? []).map((term) => parseDuration(term));
+  if (terms.includes(null) || typed.replace(DURATION_TERM, "").trim() !== "") {
+    return refuse(context, `expected ${DURATION}, found ${shown(value)}`);
+  }
+  const total = Math.round(terms.reduce<number>((sum, term) => sum + (term ?? 0), 0));
+  return total >= SECOND && total <= YEAR
+    ? total
+    : refuse(context, `expected a duration from 1 second to 1 year, found ${shown(value)}`);
+}
