@@ -7,15 +7,22 @@ export type Span = { type: Nodes["type"]; start: number; end: number; depth?: nu
 // Emphasis and links change no line's meaning here, and parsing them takes quadratic time on hostile text.
 const SKIPPED = { disable: { null: ["attention", "labelStartImage", "labelStartLink", "labelEnd"] } };
 
+const MAX_LENGTH = 65_536;
+const MAX_LINES_AND_MARKERS = 3000;
+
+const MARKER = String.raw`[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])[ \t])`;
+const TOO_DEEP = new RegExp(`(?<=^|\\n)((?:${MARKER}){8})(${MARKER}[^\\n]*)`, "g");
+const LINE_PREFIX = new RegExp(`(?<=^|\\n)(?:${MARKER}){0,8}`, "g");
+
 /** Line endings as LF, and no BOM: the text that `outlineOf` expects. */
 export function withPlainLines(text: string): string {
   return text.replace(/^\uFEFF+/, "").replace(/\r\n?/g, "\n");
 }
 
-/** Every node outside a quote, in the order of the source. */
+/** Every node outside a quote, in the order of the source. Text past the limits above has no spans. */
 export function outlineOf(markdown: string): Span[] {
   const spans: Span[] = [];
-  const pending: Nodes[] = [fromMarkdown(markdown, { extensions: [SKIPPED] })];
+  const pending: Nodes[] = [fromMarkdown(shallow(affordable(markdown)), { extensions: [SKIPPED] })];
   for (let node = pending.pop(); node; node = pending.pop()) {
     const { start, end } = node.position ?? {};
     const depth = node.type === "heading" ? node.depth : undefined;
@@ -24,6 +31,22 @@ export function outlineOf(markdown: string): Span[] {
     for (const child of node.children.toReversed()) pending.push(child);
   }
   return spans;
+}
+
+/** The parser's time grows with the square of the lines and list items, and anyone can write a comment. */
+function affordable(markdown: string): string {
+  const text = markdown.length > MAX_LENGTH ? markdown.slice(0, markdown.lastIndexOf("\n", MAX_LENGTH) + 1) : markdown;
+  let spent = 0;
+  for (const { 0: prefix, index } of text.matchAll(LINE_PREFIX)) {
+    spent += 1 + prefix.replace(/[\s\d]/g, "").length;
+    if (spent > MAX_LINES_AND_MARKERS) return text.slice(0, index);
+  }
+  return text;
+}
+
+/** One line of thousands of nested lists takes the parser minutes. Past eight, the rest stands as a quote of its length. */
+function shallow(markdown: string): string {
+  return markdown.replace(TOO_DEEP, (_line, kept: string, rest: string) => kept + ">".padEnd(rest.length, "x"));
 }
 
 /** The span that holds an offset, among spans that are in order and do not overlap. */

@@ -29,7 +29,7 @@ export function globProblem(glob: string): string | undefined {
 
 /** How many patterns a glob stands for, once its braces are spelled out. */
 export function globWeight(glob: string): number {
-  return alternativesOf(glob).length;
+  return glob.length > MAX_GLOB_LENGTH ? 1 : Math.min(alternativesOf(glob).length, MAX_ALTERNATIVES);
 }
 
 /** Matches what any glob matches and no "!" glob does. With only "!" globs, it matches everything else. */

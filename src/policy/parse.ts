@@ -28,7 +28,7 @@ export function parsePolicy(text: string, options: { file: string; owner: boolea
       .map((problem) => ({ file: options.file, ...problem })),
   });
 
-  const unreadable = source.problems.length > 0 ? source.problems : tooManyRules(source);
+  const unreadable = source.problems.length > 0 ? source.problems : pastLimits(source);
   if (unreadable.length > 0) return refuse(unreadable);
 
   const result = policySchema.safeParse(source.value ?? {});
@@ -36,11 +36,7 @@ export function parsePolicy(text: string, options: { file: string; owner: boolea
     return refuse(result.error.issues.slice(0, MAX_FAULTS).flatMap((issue) => problemsOf(issue, source)));
 
   const policy = result.data;
-  const problems = [
-    ...(options.owner ? [] : misplacedLockedRules(policy, source)),
-    ...repeatedNames(policy, source),
-    ...tooManyGlobs(policy, source),
-  ];
+  const problems = [...(options.owner ? [] : misplacedLockedRules(policy, source)), ...repeatedNames(policy, source)];
   return problems.length > 0 ? refuse(problems) : { ok: true, policy };
 }
 
@@ -86,14 +82,21 @@ function problemsOf(issue: z.core.$ZodIssue, source: YamlSource): Problem[] {
   return [{ ...source.locate(issue.path, "value"), message: key ? `${key}: ${issue.message}` : issue.message }];
 }
 
-function tooManyRules(source: YamlSource): Problem[] {
-  const file: Record<string, unknown> = Object(source.value);
-  let total = 0;
+/** Counted before the values are checked, since checking them is the work that these limits bound. */
+function pastLimits(source: YamlSource): Problem[] {
+  let rules = 0;
+  let globs = 0;
   for (const list of RULE_LISTS) {
-    const rules = file[list];
-    total += Array.isArray(rules) ? rules.length : 0;
-    if (total > MAX_RULES)
-      return [{ ...source.locate([list], "key"), message: `a policy is limited to ${MAX_RULES} rules` }];
+    for (const [index, rule] of [Object(source.value)[list] ?? []].flat().entries()) {
+      const past = (limit: string): Problem[] => [
+        { ...source.locate([list, index], "value"), message: `a policy is limited to ${limit}` },
+      ];
+      if (++rules > MAX_RULES) return past(`${MAX_RULES} rules`);
+      for (const glob of [rule?.paths, rule?.base].flat()) {
+        globs += typeof glob === "string" ? globWeight(glob) : 0;
+        if (globs > MAX_GLOBS) return past(`${MAX_GLOBS} globs, counting each alternative in braces`);
+      }
+    }
   }
   return [];
 }
@@ -115,17 +118,4 @@ function repeatedNames(policy: Policy, source: YamlSource): Problem[] {
       return [];
     }),
   );
-}
-
-function tooManyGlobs(policy: Policy, source: YamlSource): Problem[] {
-  let total = 0;
-  for (const list of RULE_LISTS) {
-    for (const [index, rule] of policy[list].entries()) {
-      for (const glob of [...rule.paths, ...rule.base]) total += globWeight(glob);
-      if (total <= MAX_GLOBS) continue;
-      const message = `a policy is limited to ${MAX_GLOBS} globs, counting each alternative in braces`;
-      return [{ ...source.locate([list, index], "value"), message }];
-    }
-  }
-  return [];
 }

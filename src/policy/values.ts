@@ -36,7 +36,7 @@ function folded(value: unknown): unknown {
 }
 
 export const flag = z.preprocess(
-  (value) => FLAGS.get(String(folded(value))) ?? value,
+  (value) => (typeof value === "string" ? (FLAGS.get(value.trim().toLowerCase()) ?? value) : value),
   z.boolean(expected("true or false")),
 );
 

@@ -5,7 +5,9 @@ import {
   isNode,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
+  Parser,
   parseDocument,
   visit,
   type YAMLError,
@@ -14,6 +16,7 @@ import { shown } from "./values.ts";
 
 const MAX_BYTES = 256 * 1024;
 const MAX_ALIASES = 100;
+const MAX_DEPTH = 32;
 const MAX_EXPANDED_LENGTH = 4 * MAX_BYTES;
 const QUOTE_IT = "put quotes around a value that begins with @, *, ! or { or, in a [list], holds brackets";
 
@@ -34,15 +37,15 @@ const START: Position = { line: 1, column: 1 };
 
 /** Reads YAML within the policy's limits, and remembers where everything was. */
 export function readYaml(text: string): YamlSource {
-  if (Buffer.byteLength(text) > MAX_BYTES) {
-    const problems = [{ ...START, message: `a policy is limited to ${MAX_BYTES / 1024} kB` }];
-    return { value: undefined, problems, peek: () => undefined, locate: () => START };
-  }
+  if (Buffer.byteLength(text) > MAX_BYTES) return unread(START, `a policy is limited to ${MAX_BYTES / 1024} kB`);
+  const plain = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const tooDeep = whereTooDeep(plain);
+  if (tooDeep) return unread(tooDeep, "nested too deeply to be a policy");
 
   const lineCounter = new LineCounter();
   // The library's own search for repeated keys is quadratic, and does not name the key.
   const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const;
-  const document = parseDocument(text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"), options);
+  const document = parseDocument(plain, options);
   const at = (offset: number): Position => {
     const { line, col } = lineCounter.linePos(offset);
     return { line, column: col };
@@ -64,11 +67,26 @@ export function readYaml(text: string): YamlSource {
   };
 }
 
+function unread(position: Position, message: string): YamlSource {
+  return { value: undefined, problems: [{ ...position, message }], peek: () => undefined, locate: () => START };
+}
+
+/** Building a document is recursive, and a stack that overflows inside the library can abort the process. */
+function whereTooDeep(text: string): Position | undefined {
+  const parser = new Parser();
+  for (const token of new Lexer().lex(text)) {
+    Array.from(parser.next(token));
+    if (parser.stack.length <= MAX_DEPTH) continue;
+    const before = text.slice(0, parser.offset);
+    return { line: before.split("\n").length, column: before.length - before.lastIndexOf("\n") };
+  }
+  return undefined;
+}
+
 type Report = (offset: number, message: string) => void;
 
 function explain({ code, message }: YAMLError): string {
   if (code === "MULTIPLE_DOCS") return 'a policy is one YAML document: remove this "---"';
-  if (code === "RESOURCE_EXHAUSTION") return "nested too deeply to be a policy";
   const hint = ["BAD_SCALAR_START", "TAG_RESOLVE_FAILED", "BAD_ALIAS", "UNEXPECTED_TOKEN", "MISSING_CHAR"].includes(
     code,
   );
