@@ -1,0 +1,52 @@
+import type { CheckRun } from "../check-runs.ts";
+import { identified } from "../ids.ts";
+import type { Repository } from "../repository.ts";
+import { appJson } from "./app.ts";
+
+/** Pull requests from forks are left out, as on GitHub. */
+function pullRequestsAt(repo: Repository, sha: string) {
+  const where = { id: repo.id, name: repo.name, url: repo.apiUrl };
+  return repo.pullRequests
+    .filter((pr) => pr.head === sha && pr.state === "open" && !pr.fork)
+    .map((pr) => ({
+      id: pr.id,
+      number: pr.number,
+      url: `${repo.apiUrl}/pulls/${pr.number}`,
+      head: { ref: pr.branch, sha, repo: where },
+      base: { ref: pr.base, sha: pr.baseCommit.sha, repo: where },
+    }));
+}
+
+export function checkSuiteJson(repo: Repository, sha: string) {
+  const pull_requests = pullRequestsAt(repo, sha);
+  return {
+    ...identified(2 ** 32 + Number.parseInt(sha.slice(0, 8), 16)),
+    head_sha: sha,
+    head_branch: pull_requests[0]?.head.ref ?? null,
+    pull_requests,
+    app: appJson(repo.site),
+  };
+}
+
+export function checkRunJson(repo: Repository, run: CheckRun) {
+  const url = `${repo.apiUrl}/check-runs/${run.id}`;
+  const suite = checkSuiteJson(repo, run.headSha);
+  const { name, status, conclusion, title, summary, text } = run;
+  return {
+    ...identified(run.id),
+    name,
+    status,
+    conclusion,
+    url,
+    html_url: `${repo.url}/runs/${run.id}`,
+    head_sha: run.headSha,
+    external_id: run.externalId,
+    details_url: run.detailsUrl,
+    started_at: run.startedAt,
+    completed_at: run.completedAt,
+    output: { title, summary, text, annotations_count: run.annotations.length, annotations_url: `${url}/annotations` },
+    check_suite: suite,
+    app: suite.app,
+    pull_requests: suite.pull_requests,
+  };
+}

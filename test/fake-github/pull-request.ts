@@ -1,0 +1,282 @@
+import type { Account } from "./accounts.ts";
+import type { CheckRun } from "./check-runs.ts";
+import { type Commit, commitsBetween, diffSinceMergeBase, type FileChanges, type FileDiff, ownChanges } from "./git.ts";
+import { nextId } from "./ids.ts";
+import { Issue, type IssueOptions } from "./issue.ts";
+import { teamJson, userJson } from "./json/accounts.ts";
+import { lineCommentJson, pullRequestJson, reviewJson, simplePullRequestJson } from "./json/pulls.ts";
+import { enqueue, type MergeGroup } from "./merge-queue.ts";
+import type { Team } from "./owner.ts";
+import { found } from "./refusal.ts";
+import type { CommitOptions, Repository } from "./repository.ts";
+import {
+  type LineComment,
+  type LineCommentInput,
+  type Review,
+  type ReviewEvent,
+  type ReviewOptions,
+  stateOfEvent,
+  validateReview,
+} from "./reviews.ts";
+
+export interface PullRequestOptions extends IssueOptions {
+  files?: FileChanges;
+  draft?: boolean;
+  base?: string;
+  branch?: string;
+  /** By default, whoever has no role in the repository works in a fork. */
+  fork?: boolean | "deleted";
+  /** The head's SHA. If the repository has that commit, the pull request shares it. */
+  sha?: string;
+  commit?: CommitOptions;
+}
+
+/** Ten lines, so that lines 1 to 10 of the default file take comments and line 11 is outside the diff. */
+const defaultFiles = (): FileChanges => ({ "src/change.ts": `// ${nextId()}\n`.repeat(10) });
+
+export class PullRequest extends Issue {
+  readonly branch: string;
+  readonly fork: boolean | "deleted";
+  base: string;
+  /** As on GitHub, it lags behind the base branch until the pull request itself moves. */
+  baseCommit: Commit;
+  headCommit: Commit;
+  draft: boolean;
+  merged?: { by: Account; sha: string };
+  reviews: Review[] = [];
+  lineComments: LineComment[] = [];
+  requested: (Account | Team)[] = [];
+
+  constructor(repo: Repository, number: number, options: PullRequestOptions) {
+    super(repo, number, options);
+    const { author, sha, files = defaultFiles() } = options;
+    this.branch = options.branch ?? `change-${number}`;
+    this.fork = options.fork ?? (this.author.type === "User" && !repo.roles.has(this.author));
+    this.draft = options.draft ?? false;
+    this.base = options.base ?? repo.defaultBranch;
+    this.baseCommit = repo.resolve(this.base);
+    this.headCommit =
+      repo.commits.get(sha ?? "") ?? repo.writeCommit([this.baseCommit], files, { by: author, sha, ...options.commit });
+    if (!this.fork) repo.branches.set(this.branch, this.headCommit);
+  }
+
+  override get subjectRef(): string {
+    return `pr:${this.repo.fullName}#${this.number}`;
+  }
+
+  override get url(): string {
+    return `${this.repo.url}/pull/${this.number}`;
+  }
+
+  get head(): string {
+    return this.headCommit.sha;
+  }
+
+  get files(): FileDiff[] {
+    return diffSinceMergeBase(this.baseCommit, this.headCommit);
+  }
+
+  get commits(): Commit[] {
+    return commitsBetween(this.baseCommit, this.headCommit);
+  }
+
+  /** The check that counts on the present head. */
+  get check(): CheckRun | undefined {
+    return this.repo.checks.latest(this.head);
+  }
+
+  get appReviews(): Review[] {
+    return this.reviews.filter(({ user }) => user.login === this.repo.site.app.login);
+  }
+
+  /** Logins and team slugs. */
+  get requestedReviewers(): string[] {
+    return this.requested.map((who) => ("slug" in who ? who.slug : who.login));
+  }
+
+  /** Adds a commit and returns the new head. */
+  push({ files = defaultFiles(), by = this.author.login, ...options }: CommitOptions & { files?: FileChanges } = {}) {
+    return this.moveHead(this.repo.writeCommit([this.headCommit], files, { by, ...options }), by);
+  }
+
+  /** Moves the head to a commit that the repository already has. */
+  forcePush(sha: string, { by = this.author.login } = {}): string {
+    return this.moveHead(this.repo.resolve(sha), by);
+  }
+
+  /** The same changes as one new commit on the tip of the base. */
+  rebase({ by = this.author.login, ...options }: CommitOptions = {}): string {
+    const tip = this.repo.resolve(this.base);
+    const people = { by, author: this.author.login, ...options };
+    return this.moveHead(this.repo.writeCommit([tip], ownChanges(tip, this.headCommit), people), by);
+  }
+
+  /** The "Update branch" button. `files` are changes slipped into the merge, as when resolving a conflict. */
+  updateBranch({ by = this.repo.owner.admin, files = {} as FileChanges } = {}): string {
+    const tip = this.repo.resolve(this.base);
+    const message = `Merge branch '${this.base}' into ${this.branch}`;
+    const changes = { ...ownChanges(this.headCommit, tip), ...files };
+    const merge = this.repo.writeCommit([this.headCommit, tip], changes, { by, committer: "web-flow", message });
+    return this.moveHead(merge, by);
+  }
+
+  retarget(base: string, { by = this.author.login } = {}): void {
+    const changes = { base: { ref: { from: this.base }, sha: { from: this.baseCommit.sha } } };
+    this.touch();
+    this.baseCommit = this.repo.resolve(base);
+    this.base = base;
+    this.log("base_ref_changed", by);
+    this.announce("edited", by, { changes });
+  }
+
+  setDraft(draft: boolean, { by = this.author.login } = {}): void {
+    this.touch();
+    this.draft = draft;
+    this.log(draft ? "convert_to_draft" : "ready_for_review", by);
+    this.announce(draft ? "converted_to_draft" : "ready_for_review", by);
+  }
+
+  requestReviewer(reviewer: string | Team, { by = this.author.login } = {}): void {
+    const who = typeof reviewer === "string" ? this.account(reviewer) : reviewer;
+    if (!this.requested.some(({ id }) => id === who.id)) this.changeRequest(who, by, true);
+  }
+
+  unrequestReviewer(reviewer: string | Team, { by = this.author.login } = {}): void {
+    const who = typeof reviewer === "string" ? this.account(reviewer) : reviewer;
+    if (this.requested.some(({ id }) => id === who.id)) this.changeRequest(who, by, false);
+  }
+
+  approve(by: string, options: ReviewOptions = {}): Review {
+    return this.review(by, "APPROVE", options);
+  }
+
+  requestChanges(by: string, options: ReviewOptions = {}): Review {
+    return this.review(by, "REQUEST_CHANGES", { body: "Please change this.", ...options });
+  }
+
+  review(by: string, event: ReviewEvent, { body = "", commit = this.head, comments = [] }: ReviewOptions = {}): Review {
+    const user = this.account(by);
+    validateReview(this, user, event, { body, commit, comments });
+    this.touch();
+    const id = nextId();
+    const url = `${this.url}#pullrequestreview-${id}`;
+    const review: Review = { id, url, user, body, commitId: commit, state: stateOfEvent[event] };
+    this.reviews.push(review);
+    if (event === "PENDING") return review;
+    review.submittedAt = this.updatedAt;
+    this.requested = this.requested.filter((who) => who !== user);
+    this.announceReview("submitted", by, review);
+    for (const input of comments) {
+      const comment = { ...input, ...this.newComment(by, input.body, "discussion_r") };
+      this.lineComments.push({ ...comment, reviewId: id, originalCommitId: commit });
+      this.announceLineComment("created", by, found(this.lineComments.at(-1)));
+    }
+    return review;
+  }
+
+  /** A lone line comment comes wrapped in an empty review. */
+  lineComment(by: string, body: string, where: Partial<LineCommentInput> = {}): LineComment {
+    this.review(by, "COMMENT", { comments: [{ path: found(this.files[0]).filename, line: 1, body, ...where }] });
+    return found(this.lineComments.at(-1));
+  }
+
+  editLineComment(comment: LineComment, body: string, { by = comment.user.login } = {}): void {
+    const changes = { body: { from: comment.body } };
+    this.touch();
+    Object.assign(comment, { body, updatedAt: this.updatedAt });
+    this.announceLineComment("edited", by, comment, changes);
+  }
+
+  deleteLineComment(comment: LineComment, { by = this.repo.owner.admin } = {}): void {
+    this.touch();
+    this.lineComments = this.lineComments.filter((other) => other !== comment);
+    this.announceLineComment("deleted", by, comment);
+  }
+
+  editReview(review: Review, body: string, { by = review.user.login } = {}): void {
+    const changes = { body: { from: review.body } };
+    this.touch();
+    review.body = body;
+    this.announceReview("edited", by, review, changes);
+  }
+
+  dismiss(review: Review, { by = this.repo.owner.admin, message = "No longer applies." } = {}): void {
+    const dismissed_review = { review_id: review.id, state: review.state.toLowerCase(), dismissal_message: message };
+    this.touch();
+    review.state = "DISMISSED";
+    this.log("review_dismissed", by, { dismissed_review });
+    this.announceReview("dismissed", by, review);
+  }
+
+  /** GitHub silently reports an old approval at a new head after some rebases, and at null after garbage collection. */
+  moveReview(review: Review, commitId: string | null = this.head): void {
+    review.commitId = commitId;
+  }
+
+  /** Merges whatever the checks say, as an administrator can. Returns the merge commit's SHA. */
+  merge({ by = this.repo.owner.admin } = {}): string {
+    const commit = this.mergeOnto(this.repo.resolve(this.base), by);
+    this.touch();
+    this.merged = { by: this.account(by), sha: commit.sha };
+    this.closedAt = this.updatedAt;
+    this.log("merged", by, { commit_id: commit.sha });
+    this.log("closed", by);
+    this.announce("closed", by);
+    this.repo.moveBranch(this.base, commit, by);
+    return commit.sha;
+  }
+
+  /** Joins the merge queue, at its front or behind another group. */
+  enqueue({ by = this.repo.owner.admin, behind }: { by?: string; behind?: MergeGroup } = {}): MergeGroup {
+    this.announce("enqueued", by);
+    return enqueue(this, this.repo.resolve(behind?.sha ?? this.base), by);
+  }
+
+  mergeOnto(tip: Commit, by: string): Commit {
+    const options = { by, committer: "web-flow", message: `Merge pull request #${this.number} from ${this.branch}` };
+    return this.repo.writeCommit([tip, this.headCommit], ownChanges(tip, this.headCommit), options);
+  }
+
+  protected override snapshot(): this {
+    const reviews = this.reviews.map((review) => ({ ...review }));
+    const lineComments = this.lineComments.map((comment) => ({ ...comment }));
+    return Object.assign(super.snapshot(), { reviews, lineComments });
+  }
+
+  protected override announce(action: string, by: string, extra = {}): void {
+    this.repo.emit("pull_request", by, { action, number: this.number, pull_request: pullRequestJson(this), ...extra });
+  }
+
+  private moveHead(commit: Commit, by: string): string {
+    const before = this.headCommit;
+    this.touch();
+    this.headCommit = commit;
+    this.baseCommit = this.repo.resolve(this.base);
+    if (commitsBetween(commit, before).length > 0) this.log("head_ref_force_pushed", by, { commit_id: commit.sha });
+    if (!this.fork) this.repo.moveBranch(this.branch, commit, by);
+    if (this.state === "open") this.announce("synchronize", by, { before: before.sha, after: commit.sha });
+    return commit.sha;
+  }
+
+  private changeRequest(who: Account | Team, by: string, wanted: boolean): void {
+    const { site, owner } = this.repo;
+    const action = wanted ? "review_requested" : "review_request_removed";
+    const target =
+      "slug" in who ? { requested_team: teamJson(owner, who) } : { requested_reviewer: userJson(site, who) };
+    this.touch();
+    this.requested = wanted ? [...this.requested, who] : this.requested.filter(({ id }) => id !== who.id);
+    this.log(action, by, { ...target, review_requester: userJson(site, this.account(by)) });
+    this.announce(action, by, target);
+  }
+
+  private announceReview(action: string, by: string, review: Review, changes?: object): void {
+    const json = { ...reviewJson(this, review), state: review.state.toLowerCase(), body: review.body || null };
+    const payload = { action, changes, review: json, pull_request: simplePullRequestJson(this) };
+    this.repo.emit("pull_request_review", by, payload);
+  }
+
+  private announceLineComment(action: string, by: string, comment: LineComment, changes?: object): void {
+    const payload = { action, changes, comment: lineCommentJson(this, comment) };
+    this.repo.emit("pull_request_review_comment", by, { ...payload, pull_request: simplePullRequestJson(this) });
+  }
+}

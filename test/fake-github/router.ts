@@ -1,0 +1,42 @@
+import type { Route } from "./route.ts";
+import { accountRoutes } from "./routes/accounts.ts";
+import { appRoutes } from "./routes/app.ts";
+import { checkRoutes } from "./routes/checks.ts";
+import { contentRoutes } from "./routes/contents.ts";
+import { issueRoutes } from "./routes/issues.ts";
+import { pullRoutes } from "./routes/pulls.ts";
+import { repositoryRoutes } from "./routes/repositories.ts";
+import { signInRoutes } from "./routes/sign-in.ts";
+
+// The first match wins, and `commits/{ref}` would swallow `commits/{ref}/check-runs`.
+export const routes: Route[] = [
+  ...checkRoutes,
+  ...appRoutes,
+  ...accountRoutes,
+  ...signInRoutes,
+  ...contentRoutes,
+  ...repositoryRoutes,
+  ...pullRoutes,
+  ...issueRoutes,
+];
+
+const mayHoldSlashes = ["path", "ref", "branch", "basehead"];
+
+const compiled = routes.map((route) => {
+  const [method, path = ""] = route.name.split(" ");
+  const source = path.replaceAll(
+    /\{(\w+)\}/g,
+    (_, name) => `(?<${name}>${mayHoldSlashes.includes(name) ? ".*" : "[^/]+"})`,
+  );
+  return { route, pattern: new RegExp(`^${method} ${route.callers.includes("web") ? "" : "/api/v3"}${source}$`) };
+});
+
+export function findRoute(method: string, path: string): { route: Route; params: Record<string, string> } | undefined {
+  for (const { route, pattern } of compiled) {
+    const match = pattern.exec(`${method} ${path}`);
+    if (!match) continue;
+    const params = Object.entries(match.groups ?? {}).map(([name, value]) => [name, decodeURIComponent(value)]);
+    return { route, params: Object.fromEntries(params) };
+  }
+  return undefined;
+}

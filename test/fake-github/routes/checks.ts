@@ -1,0 +1,23 @@
+import { checkRunJson } from "../json/checks.ts";
+import { counted, created, ok, type Request, routesFor } from "../route.ts";
+
+const runIn = ({ repo, param }: Request) => repo().checks.get(Number(param("check_run_id")));
+
+export const checkRoutes = routesFor(["installation"], {
+  "POST /repos/{owner}/{repo}/check-runs": ({ repo, body }) =>
+    created(checkRunJson(repo(), repo().checks.create(body ?? {}))),
+  "GET /repos/{owner}/{repo}/check-runs/{check_run_id}": (request) => ok(checkRunJson(request.repo(), runIn(request))),
+  "PATCH /repos/{owner}/{repo}/check-runs/{check_run_id}": (request) =>
+    ok(checkRunJson(request.repo(), request.repo().checks.update(runIn(request), request.body ?? {}))),
+  "GET /repos/{owner}/{repo}/commits/{ref}/check-runs": (request) => {
+    const repo = request.repo();
+    const { sha } = repo.resolve(request.param("ref"));
+    const { check_name, status, filter, app_id } = request.query;
+    const newestFirst = repo.checks.runs.filter((run) => run.headSha === sha).reverse();
+    const runs = newestFirst
+      .filter((run) => filter === "all" || run === newestFirst.find(({ name }) => name === run.name))
+      .filter((run) => (check_name ?? run.name) === run.name && (status ?? run.status) === run.status)
+      .filter(() => app_id === undefined || Number(app_id) === repo.site.app.id);
+    return counted(request, "check_runs", runs, (run) => checkRunJson(repo, run));
+  },
+});

@@ -1,0 +1,77 @@
+import { generateKeyPairSync, randomUUID } from "node:crypto";
+import { Accounts } from "./accounts.ts";
+import { Credentials } from "./credentials.ts";
+import type { Installation } from "./installation.ts";
+import type { Owner } from "./owner.ts";
+import type { Repository } from "./repository.ts";
+import { Webhooks } from "./webhooks.ts";
+
+export const wholeSeconds = (time: number) => new Date(time).toISOString().replace(/\.\d+Z$/, "Z");
+
+/** Everything that the fake GitHub knows. */
+export class Site {
+  url = "";
+  readonly accounts = new Accounts();
+  readonly webhooks = new Webhooks();
+  readonly owners: Owner[] = [];
+  readonly repositories = new Set<Repository>();
+  /** By lower-case full name. A former name stays, and redirects, until it is reused. */
+  readonly repositoryNames = new Map<string, Repository>();
+  readonly createdAt = wholeSeconds(Date.now());
+  readonly app = {
+    id: 4242,
+    slug: "review-custody",
+    login: "review-custody[bot]",
+    clientId: "Iv1.fake",
+    clientSecret: randomUUID(),
+    ...generateKeyPairSync("rsa", {
+      modulusLength: 2048,
+      publicKeyEncoding: { type: "spki", format: "pem" },
+      privateKeyEncoding: { type: "pkcs1", format: "pem" },
+    }),
+    permissions: {
+      checks: "write",
+      pull_requests: "write",
+      issues: "write",
+      contents: "read",
+      metadata: "read",
+      merge_queues: "read",
+      members: "read",
+    } as Record<string, string>,
+    events: [
+      "pull_request",
+      "pull_request_review",
+      "pull_request_review_comment",
+      "issue_comment",
+      "issues",
+      "check_run",
+      "check_suite",
+      "merge_group",
+      "repository",
+      "push",
+    ],
+  };
+  readonly credentials = new Credentials(this.app);
+  /** Whom the sign-in page takes the browser for. Nobody: the user declines. */
+  browserUser?: string;
+  /** Shifts the timestamps of whatever happens next. */
+  clockOffsetMs = 0;
+  /** Calls an hour for each installation. */
+  hourlyQuota = 5000;
+
+  get apiUrl(): string {
+    return `${this.url}/api/v3`;
+  }
+
+  get installations(): Installation[] {
+    return this.owners.flatMap((owner) => owner.installation ?? []);
+  }
+
+  now(): string {
+    return wholeSeconds(Date.now() + this.clockOffsetMs);
+  }
+
+  findOwner(login: string): Owner | undefined {
+    return this.owners.find((owner) => owner.account === this.accounts.find(login));
+  }
+}
