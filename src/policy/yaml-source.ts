@@ -38,7 +38,11 @@ const START: Position = { line: 1, column: 1 };
 /** Reads YAML within the policy's limits, and remembers where everything was. */
 export function readYaml(text: string): YamlSource {
   if (Buffer.byteLength(text) > MAX_BYTES) return unread(START, `a policy is limited to ${MAX_BYTES / 1024} kB`);
-  const plain = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  // No-break spaces come with text copied from a web page, and YAML does not take them for spaces.
+  const plain = text
+    .replace(/^\uFEFF/, "")
+    .replace(/\r\n?/g, "\n")
+    .replaceAll("\u00A0", " ");
   const tooDeep = whereTooDeep(plain);
   if (tooDeep) return unread(tooDeep, "nested too deeply to be a policy");
 
@@ -55,7 +59,7 @@ export function readYaml(text: string): YamlSource {
 
   // Later syntax errors mostly follow from the first. A warning counts: an unquoted "!docs/**" would vanish as a tag.
   const [error] = [...document.errors, ...document.warnings].sort((a, b) => a.pos[0] - b.pos[0]);
-  if (error) report(error.pos[0], explain(error));
+  if (error) report(error.pos[0], explain(error, plain.slice(error.pos[0])));
   else inspect(document, report);
   const value = problems.length === 0 ? expand(document, report) : undefined;
 
@@ -85,7 +89,8 @@ function whereTooDeep(text: string): Position | undefined {
 
 type Report = (offset: number, message: string) => void;
 
-function explain({ code, message }: YAMLError): string {
+function explain({ code, message }: YAMLError, rest: string): string {
+  if (rest.startsWith("```")) return "this line is a Markdown code fence, not YAML: remove it";
   if (code === "MULTIPLE_DOCS") return 'a policy is one YAML document: remove this "---"';
   const hint = ["BAD_SCALAR_START", "TAG_RESOLVE_FAILED", "BAD_ALIAS", "UNEXPECTED_TOKEN", "MISSING_CHAR"].includes(
     code,

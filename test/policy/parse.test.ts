@@ -39,6 +39,7 @@ describe("a valid file", () => {
 
   test.each([
     ["mode: Observe_Only", { mode: "observe_only" }],
+    ["approvals:\u00A02", { approvals: 2 }],
     ["away: Dave", { away: ["user:dave"] }],
     ["assign: Yes\ncomment: off", { assign: true, comment: false }],
     ['approvals: "2"', { approvals: 2 }],
@@ -64,6 +65,7 @@ describe("an invalid file", () => {
     ["__proto__: {}", 'unknown key "__proto__"'],
     ["approvals: 1\r\napprovals: 2", '2:1: the key "approvals" is given twice'],
     ["just a string", "1:1: expected a mapping"],
+    ["```yaml\napprovals: 2\n```", "1:1: this line is a Markdown code fence"],
     ["- a", "expected a mapping"],
     ["approvals: 0", '1:12: approvals: expected a whole number from 1 to 100, found "0"'],
     ["approvals:", "found nothing"],
