@@ -15,6 +15,10 @@ function toJsonSchema(_key: string, node: Record<string, unknown> | null) {
 
 const { paths, components } = JSON.parse(readFileSync(file, "utf8"), toJsonSchema);
 
+// The description wants this account to be a user and an enterprise at once, where it is one or the other.
+const { account } = components.schemas.installation.properties;
+account.anyOf.push(...account.anyOf[1].allOf);
+
 function validators(coerceTypes: boolean) {
   const ajv = new Ajv({ strict: false, validateSchema: false, inlineRefs: false, logger: false, coerceTypes });
   formats.default(ajv);
