@@ -43,10 +43,7 @@ module.exports = {
       "The client and the CLI start without the server. A command that needs it loads it with import().",
       { path: "^src/(cli/|api/|config\\.ts$|data-dir\\.ts$)" },
       {
-        path: [
-          `^src/((service|http|mcp|dashboard|setup|${adapters})/|server\\.ts$)`,
-          `node_modules/(${serverPackages})/`,
-        ],
+        path: [`^src/((service|http|mcp|dashboard|${adapters})/|server\\.ts$)`, `node_modules/(${serverPackages})/`],
         dependencyTypesNot: ["type-only", "dynamic-import"],
       },
     ),
