@@ -10,6 +10,7 @@ import { type Product, startProduct } from "./product.ts";
 import { type Env, productEnv } from "./product-env.ts";
 import { createScene, type Scene, type SceneOptions } from "./scene.ts";
 import { settled } from "./settled.ts";
+import { until } from "./until.ts";
 
 export interface World {
   readonly github: FakeGitHub;
@@ -89,6 +90,8 @@ export function world(settings: Env | ((github: FakeGitHub) => Env) = {}): World
       } finally {
         product = await startProduct(env);
       }
+      // fetch may still hold connections to the old server, and this uses them up.
+      await until(async () => (await fetch(`${product.url}/readyz`)).ok);
     },
   };
 }
