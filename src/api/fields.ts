@@ -73,7 +73,11 @@ export const noteFields = z.strictObject({
       z.strictObject({
         technical: z.array(notePart).max(50).optional(),
         value: z
-          .array(z.strictObject({ question: notePart, options: z.array(notePart).max(20), recommendation: notePart }))
+          .array(
+            z
+              .strictObject({ question: notePart, options: z.array(notePart).max(20), recommendation: notePart })
+              .partial(),
+          )
           .max(50)
           .optional(),
       }),

@@ -65,6 +65,14 @@ export const operations = {
     output: record.actorProfile,
   },
 
+  whoami: {
+    description: "Shows which actor this token is, with its role, repositories and logins.",
+    access: "anyone",
+    readOnly: true,
+    input: z.strictObject({}),
+    output: record.actorProfile.extend({ admin: z.boolean() }),
+  },
+
   status: {
     description:
       "Shows a subject's current revision, its author, whether its review gate is clear and why, and whose turn it is.",
@@ -343,6 +351,6 @@ export function isOperationName(name: string): name is OperationName {
   return Object.hasOwn(operations, name);
 }
 
-export function mayCall(caller: { role: "agent" | "operator"; admin?: boolean }, { access }: Operation): boolean {
+export function mayCall(caller: { role: string; admin?: boolean }, { access }: Operation): boolean {
   return access === "anyone" || (access === "operator" ? caller.role === "operator" : caller.admin === true);
 }

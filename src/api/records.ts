@@ -71,6 +71,7 @@ export const handoff = z.object({
   reviewMode: z.enum(["formal", "advisory_read_only"]).optional(),
   lineageKey: z.string().optional(),
   note: field.noteFields.optional(),
+  text: z.string().optional(),
   answers: z.array(z.object({ actor: z.string(), text: z.string().optional(), at: time })),
 });
 
@@ -187,6 +188,7 @@ export const inboxItem = brief.extend({
   handoffId: z.string().optional(),
   verdictId: z.string().optional(),
   reviewMode: z.enum(["formal", "advisory_read_only"]).optional(),
+  reviseAs: z.enum(["author", "reviewer", "proposer"]).optional().describe("On a `revise` item: what was sent back."),
   repair: z
     .object({ spendsBudget: z.boolean(), spent: z.int(), budget: z.int(), lastRound: z.boolean() })
     .optional()

@@ -1,0 +1,63 @@
+import { type Time, wholeSecond } from "./time.ts";
+
+/** `user:login` for a GitHub account; `agent:name` or `operator:name` for a token. Always lower case. */
+export type ActorId = string;
+
+export type Account = { id: number; login: string; bot: boolean };
+
+/** What an account may do in a repository. `maintain` includes admin. */
+export type Role = "none" | "write" | "maintain";
+
+/** A name as typed, tied to GitHub's id from the first time it is seen, so that a rename changes nothing. */
+export type Binding = { name: string; id?: number };
+
+export type Actor = {
+  id: ActorId;
+  role: "agent" | "operator" | "member";
+  repos: Binding[];
+  logins: Binding[];
+  failureDomain?: string;
+  admin?: boolean;
+  createdAt: Time;
+  revokedAt?: Time;
+};
+
+export const userId = (login: string): ActorId => `user:${login.toLowerCase()}`;
+export const isAgent = (id: ActorId): boolean => id.startsWith("agent:");
+export const isUser = (id: ActorId): boolean => id.startsWith("user:");
+export const nameOf = (id: ActorId): string => id.slice(id.indexOf(":") + 1);
+
+export function isBoundTo(actor: Actor, account: Account): boolean {
+  return actor.logins.some((login) =>
+    login.id ? login.id === account.id : login.name === account.login.toLowerCase(),
+  );
+}
+
+export function reaches(actor: Actor, repository: { id: number; fullName: string }): boolean {
+  const name = repository.fullName.toLowerCase();
+  const wholeOwner = `${name.split("/")[0]}/*`;
+  return (
+    actor.admin === true ||
+    actor.repos.some((repo) => (repo.id ? repo.id === repository.id : repo.name === name || repo.name === wholeOwner))
+  );
+}
+
+/** The agents that could have acted under this login at that time. A tie within the second counts as shared. */
+export function agentsSharing(actors: Actor[], account: Account, at: Time): ActorId[] {
+  const existedThen = (actor: Actor): boolean =>
+    wholeSecond(actor.createdAt) <= at && (actor.revokedAt === undefined || actor.revokedAt >= at);
+  return actors
+    .filter((actor) => actor.role === "agent" && isBoundTo(actor, account) && existedThen(actor))
+    .map((actor) => actor.id);
+}
+
+/** A person acting on GitHub itself, under a login that no agent shares. */
+export function personActor(account: Account, role: Role, at: Time): Actor {
+  return {
+    id: userId(account.login),
+    role: role === "maintain" ? "operator" : "member",
+    repos: [],
+    logins: [{ name: account.login.toLowerCase(), id: account.id }],
+    createdAt: at,
+  };
+}

@@ -1,0 +1,72 @@
+import { type Actor, type ActorId, isAgent, nameOf } from "./actor.ts";
+import { actsAs, classify, everSharedBy, isAuthored } from "./authorship.ts";
+import { type Draft, record } from "./draft.ts";
+import { refuseIfMoved, refuseIfTerminal } from "./fences.ts";
+import { resolveActor } from "./names.ts";
+import { isRefusal, type Refusal, refuse } from "./refusal.ts";
+import { moveRevision } from "./transitions.ts";
+
+export type DeclareAuthor = { revision: string; author?: string };
+
+export function declareAuthor(draft: Draft, caller: Actor, command: DeclareAuthor): Refusal | undefined {
+  followDocument(draft, command.revision);
+  const refusal = refuseIfTerminal(draft) ?? refuseIfMoved(draft, command.revision);
+  if (refusal) return refusal;
+
+  const named = command.author === undefined ? caller.id : resolveActor(draft, command.author);
+  if (isRefusal(named)) return named;
+  if (caller.role === "operator") return settle(draft, caller, named);
+  if (named === caller.id) return declare(draft, caller.id);
+  return refuse("forbidden", "Only an operator can name somebody else as the author.", "Leave out `author`.");
+}
+
+/** A document is not on GitHub: its revision is whatever its author last declared. */
+export function followDocument(draft: Draft, revision: string): void {
+  if (draft.subject.kind === "doc" && revision !== draft.subject.revision) moveRevision(draft, revision);
+}
+
+/** Records `id` as an author or co-author, if it can have been one. */
+export function declare(draft: Draft, id: ActorId): Refusal | undefined {
+  const { subject } = draft;
+  const author = classify(draft);
+  if (author.kind === "unknown" && author.unread) return refuse("unavailable", author.why, "Try again in a moment.");
+
+  const pushed = subject.pushes.filter(
+    (push) => isAuthored(push) && push.by?.some((act) => actsAs(draft, id, act.account)),
+  );
+  const opened = !subject.opener || (author.kind !== "outsider" && actsAs(draft, id, subject.opener.account));
+  if (isAgent(id) && !opened && pushed.length === 0) {
+    return refuse(
+      "forbidden",
+      author.kind === "outsider"
+        ? "An outsider's work cannot be declared an agent's."
+        : `Nothing here was opened or pushed under a login of ${nameOf(id)}.`,
+      "To review it, claim it; to pass it on, use hand_off.",
+    );
+  }
+  // An operator speaks only for the newest push; an agent for every push under its login that nobody has declared.
+  for (const push of isAgent(id) ? pushed : subject.pushes.filter((each) => each.after === subject.revision)) {
+    const open = push.declaredBy.length === 0 || push.after === subject.revision;
+    if (open && !push.declaredBy.includes(id)) push.declaredBy.push(id);
+  }
+  if (!subject.declarations.some((each) => each.actor === id && each.revision === subject.revision)) {
+    subject.declarations.push({ actor: id, revision: subject.revision, ruled: false });
+    record(draft, "author_declared", id);
+  }
+  return undefined;
+}
+
+function settle(draft: Draft, operator: Actor, named: ActorId): Refusal | undefined {
+  const { subject } = draft;
+  const { kind } = classify(draft);
+  const openToRuling = kind !== "outsider" && (!subject.opener || everSharedBy(draft, subject.opener).length > 0);
+  if (!openToRuling) return declare(draft, named);
+
+  const unsettled = subject.settledAuthor !== named || kind === "unknown";
+  if (unsettled) record(draft, "author_settled", operator.id, { author: named });
+  subject.settledAuthor = named;
+  // The ruling stands even where the named agent has no login here, so the declaration's refusal does not matter.
+  declare(draft, named);
+  for (const declaration of subject.declarations) declaration.ruled = true;
+  return undefined;
+}

@@ -1,0 +1,81 @@
+import type { LoadedPolicy } from "../policy/parse.ts";
+import { type Account, type Actor, type ActorId, agentsSharing, reaches } from "./actor.ts";
+import { isRefusal, type Refusal } from "./refusal.ts";
+import type { Act, Subject } from "./subject.ts";
+import type { Time } from "./time.ts";
+
+export type Repository = {
+  id: number;
+  fullName: string;
+  webUrl: string;
+  /** When the App first saw it. */
+  since: Time;
+  policy: LoadedPolicy;
+  /** Changes whenever the policy or CODEOWNERS does. */
+  stamp: string;
+  /** A digest of the repository's own policy file, if it has one. */
+  policyDigest?: string;
+  /** Set while the policy may have changed and could not be read. */
+  policyUnread?: string;
+};
+
+/** Everything that a rule may look at. */
+export type View = { subject: Subject; repository: Repository; actors: Actor[]; now: Time };
+
+export type HistoryEvent = {
+  type: string;
+  at: Time;
+  revision: string;
+  actor?: ActorId;
+  /** Of several events with the same `once`, the history keeps the first. */
+  once?: string;
+  data: Record<string, unknown>;
+};
+
+/** A private copy of a subject that rules change in place, and the events that say why. */
+export type Draft = View & { events: HistoryEvent[]; nonce: string; idsMade: number };
+
+export type Decision<Result> = { subject: Subject; events: HistoryEvent[]; result: Result | Refusal };
+
+export function draftOf(view: View, nonce: string): Draft {
+  return { ...view, subject: structuredClone(view.subject), events: [], nonce, idsMade: 0 };
+}
+
+/** Runs a rule without touching `view`. A refusal leaves the subject as it was, and keeps only fenced results. */
+export function decide<Result>(view: View, nonce: string, rule: (draft: Draft) => Result | Refusal): Decision<Result> {
+  const draft = draftOf(view, nonce);
+  const result = rule(draft);
+  return isRefusal(result)
+    ? { subject: view.subject, events: draft.events.filter((event) => event.type === "result_fenced"), result }
+    : { subject: draft.subject, events: draft.events, result };
+}
+
+export function record(draft: Draft, type: string, actor?: ActorId, data: Record<string, unknown> = {}): HistoryEvent {
+  const event = { type, at: draft.now, revision: draft.subject.revision, actor, data: structuredClone(data) };
+  draft.events.push(event);
+  return event;
+}
+
+export function newId(draft: Draft, prefix: string): string {
+  draft.idsMade += 1;
+  return `${prefix}_${draft.nonce}${draft.idsMade}`;
+}
+
+export function actOf(view: View, account: Account, at: Time): Act {
+  return { account, at, sharedBy: agentsSharing(view.actors, account, at) };
+}
+
+export function actorOf(view: View, id: ActorId): Actor | undefined {
+  return view.actors.find((actor) => actor.id === id);
+}
+
+export function isRevoked(view: View, id: ActorId): boolean {
+  return actorOf(view, id)?.revokedAt !== undefined;
+}
+
+/** The tokens that can act on this repository now. */
+export function liveActors(view: View): Actor[] {
+  return view.actors.filter((actor) => actor.revokedAt === undefined && reaches(actor, view.repository));
+}
+
+export const isObserving = (view: View): boolean => view.repository.policy.policy.mode === "observe_only";

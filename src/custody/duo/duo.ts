@@ -1,0 +1,123 @@
+import type { ActorId } from "../actor.ts";
+import { type Draft, record } from "../draft.ts";
+import { fenceLease, leaseById } from "../review/lease.ts";
+import type { Finding, VerdictWord } from "../review/verdict.ts";
+import type { Subject } from "../subject.ts";
+import type { Time } from "../time.ts";
+
+/** In the order of the report. */
+export const AXES = ["standards", "requirements"] as const;
+export type Axis = (typeof AXES)[number];
+
+/** A source frozen at one version. An issue of this repository is kept with its text, and watched for edits. */
+export type Source = { ref: string; revision: string; text?: string; issue?: number };
+
+export type Coverage = {
+  requirement: string;
+  status: "satisfied" | "partial" | "missing" | "wrong" | "blocked" | "not_verifiable";
+  evidence?: string;
+};
+
+export type AxisResult = {
+  axis: Axis;
+  reviewer: ActorId;
+  status: "complete" | "partial" | "blocked" | "failed" | "not_assessed";
+  verdict: VerdictWord;
+  summary: string;
+  findings: Finding[];
+  notRead: string[];
+  coverage: Coverage[];
+};
+
+export type Duo = {
+  id: string;
+  state: "open" | "reported" | "stale" | "canceled";
+  reason?: string;
+  revision: string;
+  scope: string;
+  mergeBase?: string;
+  /** The stored bytes of a patch scope. Dropped when the duo ends. */
+  patch?: string;
+  requirements: Source[];
+  standards: Source[];
+  coverageLimits: string[];
+  lead: ActorId;
+  /** Absent when the lead does both axes. */
+  partner?: ActorId;
+  formerPartners: ActorId[];
+  replacedForBeingBlocked: boolean;
+  requireTwo: boolean;
+  leaseId: string;
+  since: Time;
+  results: Partial<Record<Axis, AxisResult>>;
+  /** Results that move nothing, kept out of the history for as long as they could sway the other axis. */
+  sealedSupplements: AxisResult[];
+  verdictId?: string;
+};
+
+export function openDuo(subject: Subject): Duo | undefined {
+  return subject.duos.find((duo) => duo.state === "open");
+}
+
+export function holderOf(duo: Duo, axis: Axis): ActorId {
+  return axis === "standards" ? (duo.partner ?? duo.lead) : duo.lead;
+}
+
+export const awaited = (duo: Duo): Axis[] => (duo.state === "open" ? AXES.filter((axis) => !duo.results[axis]) : []);
+
+export function endOpenDuo(draft: Draft, state: "stale" | "canceled", reason: string, by?: ActorId): void {
+  const duo = openDuo(draft.subject);
+  if (!duo) return;
+  Object.assign(duo, { state, reason, patch: undefined });
+  record(draft, `duo_${state}`, by, { duoId: duo.id, reason });
+  const lease = leaseById(draft.subject, duo.leaseId);
+  if (lease) fenceLease(draft, lease, reason);
+}
+
+/** Hands what `from` still owes to `to`. The successor of a lone lead starts both axes afresh. */
+export function passAxes(draft: Draft, duo: Duo, from: ActorId, to: ActorId, leaseId: string): void {
+  if (from === duo.partner) {
+    duo.formerPartners.push(from);
+    duo.partner = to;
+  } else {
+    if (!duo.partner) duo.results = {};
+    duo.lead = to;
+  }
+  duo.leaseId = leaseId;
+  record(draft, "duo_reviewer_replaced", to, { duoId: duo.id, replaces: from });
+}
+
+/** What anybody may see of a duo. Its results appear only in the report. */
+export function presentDuo(duo: Duo) {
+  const frozen = (sources: Source[]): Source[] => sources.map(({ ref, revision }) => ({ ref, revision }));
+  const { id, scope, revision, lead, partner, state, reason, coverageLimits, verdictId } = duo;
+  return {
+    id,
+    scope,
+    revision,
+    lead,
+    partner,
+    independent: partner !== undefined,
+    state,
+    reason,
+    awaiting: awaited(duo),
+    requirements: frozen(duo.requirements),
+    standards: frozen(duo.standards),
+    coverageLimits,
+    verdictId,
+    report: state === "reported" ? AXES.flatMap((axis) => duo.results[axis] ?? []) : undefined,
+  };
+}
+
+const BRIEFS: Record<Axis, string> = {
+  standards:
+    "Review the standards axis only: the repository's rules, correctness, error handling, consistency, concurrency, security, migrations, gaps in the tests, and upkeep. Read each source at the revision given, not as this change leaves it. Do not judge whether it is what was asked for.",
+  requirements:
+    "Review the requirements axis only: what is missing, partial, wrong or was not asked for, whether the acceptance criteria hold, and where the sources conflict. Report each requirement in `coverage`. Do not comment on style, and never derive a requirement from the code. With no source, send the status not_assessed.",
+};
+
+export function briefFor(duo: Duo, axis: Axis) {
+  const { id, scope, coverageLimits, patch } = duo;
+  const sources = duo[axis].map(({ ref, revision, text }) => ({ ref, revision, text }));
+  return { id, axis, scope, brief: BRIEFS[axis], sources, coverageLimits, patch };
+}

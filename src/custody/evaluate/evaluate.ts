@@ -1,0 +1,103 @@
+import { type Actor, type ActorId, isAgent, nameOf } from "../actor.ts";
+import { actsAs, barFrom } from "../authorship.ts";
+import { isRevoked, type View } from "../draft.ts";
+import { hasFailed, holderIn, leaseById } from "../review/lease.ts";
+import { refuseHolder, refuseIfAnswered } from "../review/slots.ts";
+import { type Gate, gateOf } from "./gate.ts";
+import { gateSteps } from "./gate-steps.ts";
+import { isEligible, wouldHelp } from "./rules.ts";
+import type { Step } from "./step.ts";
+import { workSteps } from "./work-steps.ts";
+
+/** The one result that the check, the comment, the API, the board and a simulation all show. */
+export type Evaluation = { gate: Gate; steps: Step[]; turn: Step[] };
+
+export function evaluate(view: View): Evaluation {
+  const gate = gateOf(view);
+  if (view.subject.state !== "open") return { gate, steps: [], turn: [] };
+
+  const given = workSteps(view).map((step) => ({ ...step, given: step.actor !== undefined }));
+  const isGiven = (step: Step, at: number, all: Step[]): boolean =>
+    step.actor !== undefined &&
+    [...given, ...all.slice(0, at)].some(
+      (other) =>
+        other.actor === step.actor && other.action === step.action && !other.aside && other.action === "review",
+    );
+  const wanted = gateSteps(view, gate).filter((step, at, all) => !isGiven(step, at, all));
+  const steps = [...given, ...wanted].flatMap((step) => withoutRevoked(view, step));
+  if (gate.state !== "clear" && steps.every((step) => step.aside)) steps.push(lastResort(view, gate));
+  return { gate, steps, turn: steps.filter((step) => !step.aside) };
+}
+
+/** What a revoked token owed falls to the operators. */
+function withoutRevoked(view: View, step: Step): Step[] {
+  if (!step.actor || !isRevoked(view, step.actor)) return [step];
+  if (step.aside) return [];
+  const detail = `${nameOf(step.actor)} owed the next step (${step.action}), and its token is revoked.`;
+  const inherited = { ...step, actor: undefined, audience: "operators" as const };
+  return [
+    step.action === "merge"
+      ? inherited
+      : { ...inherited, action: "decide", detail, next: "reassign, decide or override." },
+  ];
+}
+
+function lastResort({ subject }: View, gate: Gate): Step {
+  const since = subject.roundSince;
+  return gate.unread.length > 0
+    ? {
+        action: "wait",
+        audience: "operators",
+        since,
+        detail: "The App is waiting for GitHub, and keeps trying.",
+        next: "status with `refresh`.",
+      }
+    : {
+        action: "decide",
+        audience: "operators",
+        since,
+        detail: "Nobody can move this on, so a maintainer must decide.",
+        next: "reassign, decide or override.",
+      };
+}
+
+/** The names that a caller answers to. An operator's token also gets what is asked of its own logins. */
+export function namesOf(caller: Actor): ActorId[] {
+  return caller.role === "agent" ? [caller.id] : [caller.id, ...caller.logins.map(({ name }) => `user:${name}`)];
+}
+
+export const isOwn = (step: Step, caller: Actor): boolean =>
+  step.actor !== undefined && namesOf(caller).includes(step.actor);
+
+/** Whether a step that names nobody is one that this caller can do now. */
+export function isOpenTo(view: View, gate: Gate, step: Step, caller: Actor): boolean {
+  const { subject } = view;
+  if (step.actor || (step.offeredFrom ?? "") > view.now) return false;
+  const lease = leaseById(subject, step.leaseId);
+  // Whoever just failed at a step is not offered it again, or a worker would try it in a loop.
+  if (holderIn(lease, caller.id) && lease?.holders.some(hasFailed)) return false;
+  switch (step.audience) {
+    case "declarers":
+      return (
+        caller.role === "operator" ||
+        (!!subject.opener && subject.declarations.length === 0 && actsAs(view, caller.id, subject.opener.account))
+      );
+    case "takers":
+      return lease !== undefined && !refuseHolder(view, lease.slot, caller.id);
+    case "reviewers":
+      if (barFrom(view, gate.author, caller.id)) return false;
+      if (step.action === "start_duo") {
+        const reported = subject.duos.some((duo) => duo.revision === subject.revision && duo.lead === caller.id);
+        return (
+          isAgent(caller.id) &&
+          !reported &&
+          gate.rules.some((rule) => rule.lacking.duo && isEligible(view, rule.requirement, caller.id))
+        );
+      }
+      return (
+        !refuseIfAnswered(view, caller.id) && gate.rules.some((rule) => !rule.met && wouldHelp(view, rule, caller.id))
+      );
+    default:
+      return caller.role === "operator" && !(step.action === "review" && barFrom(view, gate.author, caller.id));
+  }
+}

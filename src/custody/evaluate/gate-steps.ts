@@ -1,0 +1,281 @@
+import { type ActorId, isAgent, isUser, nameOf } from "../actor.ts";
+import { barFrom } from "../authorship.ts";
+import { isRevoked, type View } from "../draft.ts";
+import { openDuo } from "../duo/duo.ts";
+import { isAskedAgain, openRequests, openRevisionRequests } from "../handoff/handoff.ts";
+import { listNames, unique } from "../names.ts";
+import { stateOf, unfinishedLease } from "../review/lease.ts";
+import { answerOf, hasArrived, type Standing, whyNoSay } from "../review/standing.ts";
+import { isPending, reviewersOf } from "../review/verdict.ts";
+import { isCurrent, short } from "../subject.ts";
+import { later, latest } from "../time.ts";
+import type { Gate } from "./gate.ts";
+import { wouldHelp } from "./rules.ts";
+import type { Step } from "./step.ts";
+
+/** How long the last reviewer has a new revision to themselves before it is offered to others. */
+const HEAD_START_MS = 120_000;
+
+/** The steps that would move the gate, apart from those that somebody has already been given. */
+export function gateSteps(view: View, gate: Gate): Step[] {
+  const { subject, repository } = view;
+  const { author } = gate;
+  const since = subject.roundSince;
+  if (gate.state === "clear") return subject.kind === "pr" && !subject.draft ? [mergeStep(view, gate)] : [];
+  if (repository.policy.faults.length > 0) {
+    const detail = "A maintainer must mend the policy file, or override the gate so that the fix can merge.";
+    return [
+      {
+        action: "fix_policy",
+        audience: "operators",
+        since,
+        detail,
+        next: "Mend the file on the default branch, or override.",
+      },
+    ];
+  }
+  if (author.kind === "unknown") {
+    if (author.unread) return [];
+    const detail = "Its author must say who they are, or a maintainer can comment /custody author <name>.";
+    return [
+      {
+        action: "declare_author",
+        audience: "declarers",
+        since,
+        detail,
+        next: "If you wrote it: request_review, or declare_author.",
+      },
+    ];
+  }
+  if (subject.draft) {
+    return [
+      {
+        action: "mark_ready",
+        actor: author.actor,
+        since,
+        detail: `${nameOf(author.actor)} is still drafting it.`,
+        next: "Mark it ready for review on GitHub.",
+      },
+    ];
+  }
+  const authorsTurn = reviseSteps(view, gate, author.actor);
+  if (authorsTurn.length > 0 || openDuo(subject)) return authorsTurn;
+  if (openRevisionRequests(subject).some(({ sentBackTo }) => sentBackTo === "author")) return [];
+  const route = author.intent === "local" ? localSteps(view, gate, author.actor) : externalSteps(view, gate);
+  return [...route, ...strandedObjections(view, gate), ...duoOffer(view, gate)];
+}
+
+function mergeStep({ subject }: View, { author, approvals, override }: Gate): Step {
+  const since = latest(subject.roundSince, override?.at, ...approvals.map(({ verdict }) => verdict.at));
+  const who =
+    author.kind === "member" || author.kind === "agent" ? { actor: author.actor } : { audience: "operators" as const };
+  const verdictIds = unique(approvals.map(({ verdict }) => verdict.id));
+  return {
+    action: "merge",
+    ...who,
+    since,
+    detail: "The review is complete, and it can be merged.",
+    next: "Merge it on GitHub.",
+    verdictIds,
+  };
+}
+
+function reviseSteps(view: View, { objections }: Gate, author: ActorId): Step[] {
+  const { subject } = view;
+  const about = (standings: Standing[]): Pick<Step, "since" | "verdictIds"> => ({
+    since: latest(subject.roundSince, ...standings.map(({ verdict }) => verdict.at)),
+    verdictIds: unique(standings.map(({ verdict }) => verdict.id)),
+  });
+  const escalated = objections.filter(({ verdict }) => verdict.repair === "escalated");
+  if (escalated.length > 0) {
+    const detail = "The agents have spent their repair rounds, so a person must decide how it goes on.";
+    return [
+      {
+        action: "decide",
+        audience: "operators",
+        ...about(escalated),
+        detail,
+        next: "decide: revise to go on, or reject with the verdictId.",
+      },
+    ];
+  }
+  const fresh = objections.filter(
+    ({ actor, verdict }) =>
+      isCurrent(subject, verdict) && !isAskedAgain(subject, actor) && !isSucceeded(view, { actor, verdict }),
+  );
+  const sentTo = fresh.flatMap(({ verdict }) => (verdict.delivery.kind === "returned" ? verdict.delivery.to : []));
+  const readable = fresh.filter(({ verdict }) => hasArrived(view, verdict));
+  if (readable.length === 0) return [];
+  const actor = sentTo[0] ?? author;
+  const detail = `${nameOf(actor)} should make the changes that ${listNames(readable.map((each) => each.actor))} asked for.`;
+  const next =
+    sentTo.length > 0
+      ? "Push the changes and request_review, or request_review with a `rebuttal`."
+      : "Push the changes.";
+  return [{ action: "revise", actor, ...about(readable), detail, next }];
+}
+
+/** Whether somebody is at work in the place of an objection's reviewer. */
+function isSucceeded({ subject }: View, { actor, verdict }: Standing): boolean {
+  const holders = unfinishedLease(subject, "review")?.holders.map((holder) => holder.actor) ?? [];
+  return (
+    verdict.successors?.some(
+      ({ from, to }) => from === actor && (holders.includes(to) || isAskedAgain(subject, to)),
+    ) === true
+  );
+}
+
+const canAnswer = (view: View, gate: Gate, actor: ActorId): boolean =>
+  !isRevoked(view, actor) && !barFrom(view, gate.author, actor);
+
+/** Objections that their own reviewer will not lift: it is gone, has become an author, or has only commented. */
+function strandedObjections(view: View, gate: Gate): Step[] {
+  return gate.objections
+    .filter(
+      (each) =>
+        !isCurrent(view.subject, each.verdict) && !isSucceeded(view, each) && !isAskedAgain(view.subject, each.actor),
+    )
+    .filter(
+      ({ actor }) =>
+        !canAnswer(view, gate, actor) || (!isUser(actor) && answerOf(view, actor)?.verdict === "commented"),
+    )
+    .map(({ actor, verdict }) => ({
+      action: "decide",
+      audience: "operators",
+      since: view.subject.roundSince,
+      detail: `The request for changes by ${nameOf(actor)} still stands; a maintainer can dismiss it or reassign the review.`,
+      next: "decide: reject with the verdictId; or reassign.",
+      verdictIds: [verdict.id],
+    }));
+}
+
+function duoOffer(view: View, gate: Gate): Step[] {
+  if (!gate.rules.some(({ lacking }) => lacking.duo) || isSlotTaken(view)) return [];
+  const detail = `An agent should start a review duo on ${short(view.subject.revision)}.`;
+  return [{ action: "start_duo", audience: "reviewers", since: view.subject.roundSince, detail, next: "start_duo." }];
+}
+
+function isSlotTaken({ subject }: View): boolean {
+  const lease = unfinishedLease(subject, "review");
+  return lease !== undefined && (stateOf(lease) === "active" || lease.holders.length > 1);
+}
+
+function reviewStep(view: View, actor: ActorId, since: string, why: string): Step {
+  const next = isUser(actor) ? "Review it on GitHub." : "claim, then record_verdict.";
+  return {
+    action: "review",
+    actor,
+    since,
+    detail: `Waiting for ${nameOf(actor)} to review ${short(view.subject.revision)}${why}.`,
+    next,
+  };
+}
+
+function requestedSteps(view: View, gate: Gate): Step[] {
+  return view.subject.requested
+    .filter(({ name }) => isUser(name) && !barFrom(view, gate.author, name))
+    .map(({ name, since }) => reviewStep(view, name, latest(since, view.subject.roundSince), ""));
+}
+
+function openOffer(view: View, who: string): Step {
+  const { subject } = view;
+  const detail = `Waiting for ${who} to review ${short(subject.revision)}.`;
+  const leaseId = isSlotTaken(view) ? undefined : unfinishedLease(subject, "review")?.leaseId;
+  const next = leaseId ? "claim with `replace`, then record_verdict." : "claim, then record_verdict.";
+  return { action: "review", audience: "reviewers", since: subject.roundSince, detail, next, leaseId };
+}
+
+const needsPerson = ({ rules }: Gate): boolean =>
+  rules.some(({ lacking }) => lacking.humans > 0 || lacking.owners.length > 0);
+
+function localSteps(view: View, gate: Gate, author: ActorId): Step[] {
+  const { subject } = view;
+  const people = requestedSteps(view, gate);
+  const sentBack = openRevisionRequests(subject).flatMap(({ sentBackTo, to }) => (sentBackTo === "reviewer" ? to : []));
+  const toAsk = [...gate.objections.map(({ actor }) => actor), ...sentBack].filter(
+    (actor) => canAnswer(view, gate, actor) && (!answerOf(view, actor) || isUser(actor)),
+  );
+  const agents = view.actors.filter(({ id }) => isAgent(id) && canAnswer(view, gate, id) && !answerOf(view, id));
+  const agentWouldHelp = gate.rules.some((rule) => !rule.met && agents.some(({ id }) => wouldHelp(view, rule, id)));
+  const needsReview = gate.rules.some(({ lacking }) => lacking.approvals > (lacking.duo ? 1 : 0)) || needsPerson(gate);
+
+  const steps = [
+    ...people,
+    ...toAsk.filter(isUser).map((actor) => reviewStep(view, actor, subject.roundSince, " again")),
+  ];
+  const tokens = unique(toAsk.filter((actor) => !isUser(actor)));
+  if (openRequests(subject).length === 0 && (tokens.length > 0 || agentWouldHelp)) {
+    const detail = `${nameOf(author)} should ask ${tokens.length > 0 ? listNames(tokens) : "an agent"} to review ${short(subject.revision)}.`;
+    steps.push({ action: "request_review", actor: author, since: subject.roundSince, detail, next: "request_review." });
+  }
+  if (people.length === 0 && (needsPerson(gate) || (needsReview && !agentWouldHelp))) {
+    steps.push({
+      ...openOffer(view, "a person"),
+      audience: "operators",
+      next: "Review it on GitHub, or reassign it to yourself.",
+    });
+  }
+  return steps;
+}
+
+function externalSteps(view: View, gate: Gate): Step[] {
+  const { subject } = view;
+  const unmet = gate.rules.filter(({ met }) => !met);
+  const taken = isSlotTaken(view);
+  const failed = unfinishedLease(subject, "review")?.holders.map(({ actor }) => actor) ?? [];
+  const isFree = (actor: ActorId): boolean =>
+    canAnswer(view, gate, actor) && (isUser(actor) || (!taken && !answerOf(view, actor)));
+  const helps = (actor: ActorId): boolean =>
+    isFree(actor) && !failed.includes(actor) && unmet.some((rule) => wouldHelp(view, rule, actor));
+
+  const objectors = gate.objections.filter((each) => !isCurrent(subject, each.verdict) && !isSucceeded(view, each));
+  const again = unique([
+    ...objectors.map(({ actor }) => actor).filter(isFree),
+    ...lastReviewers(view, gate).filter(helps),
+  ]);
+  const leaseId = taken ? undefined : unfinishedLease(subject, "review")?.leaseId;
+  const named = [
+    ...requestedSteps(view, gate),
+    ...again.map((actor) => ({ ...reviewStep(view, actor, subject.roundSince, " again"), leaseId })),
+    ...subject.assignment.agents
+      .filter(({ actor }) => helps(actor))
+      .map(({ actor, since }) => ({ ...reviewStep(view, actor, latest(since, subject.roundSince), ""), leaseId })),
+  ];
+  const wanted = Math.max(
+    0,
+    ...unmet.map(({ lacking }) =>
+      Math.max(lacking.approvals - (lacking.duo ? 1 : 0), lacking.humans, lacking.owners.length),
+    ),
+  );
+  if (wanted === 0) return named;
+  if (taken) {
+    const awaitsPerson = needsPerson(gate) && !named.some(({ actor }) => actor && isUser(actor));
+    return awaitsPerson
+      ? [...named, { ...openOffer(view, "a person"), audience: "operators", next: "Review it on GitHub." }]
+      : named;
+  }
+  const askedFor = subject.handoffs.filter(
+    ({ kind, state, advisory }) => kind === "review" && state === "sent" && !advisory && !leaseId,
+  );
+  const offer = openOffer(view, needsPerson(gate) ? "a person" : "someone");
+  const covered = unique([...named.map(({ actor }) => actor), ...askedFor.flatMap(({ to }) => to)]).length >= wanted;
+  if (!covered) return [...named, offer];
+  const headStart =
+    again.length > 0 && !subject.verdicts.some(isPending)
+      ? Math.min(HEAD_START_MS, view.repository.policy.policy.lease)
+      : 0;
+  return [...named, { ...offer, aside: true, offeredFrom: later(subject.roundSince, headStart) }];
+}
+
+/** Who answered the newest earlier revision, and has not answered this one. */
+export function lastReviewers(view: View, { author }: Pick<Gate, "author">): ActorId[] {
+  const { subject } = view;
+  const earlier = subject.verdicts.filter(
+    (verdict) =>
+      !isCurrent(subject, verdict) &&
+      !(verdict.native && verdict.verdict === "commented") &&
+      reviewersOf(verdict).every((voice) => !whyNoSay(view, author, verdict, voice)),
+  );
+  const last = earlier.filter(({ revision }) => revision === earlier.at(-1)?.revision);
+  return unique(last.flatMap(reviewersOf)).filter((actor) => !answerOf(view, actor));
+}

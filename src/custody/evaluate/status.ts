@@ -1,0 +1,143 @@
+import type { Actor } from "../actor.ts";
+import type { View } from "../draft.ts";
+import { presentDuo } from "../duo/duo.ts";
+import { type Handoff, openRequests } from "../handoff/handoff.ts";
+import { MANY_REVISIONS } from "../handoff/repairs.ts";
+import type { Note } from "../note.ts";
+import { presentLease } from "../review/lease.ts";
+import { whyNotCounted } from "../review/standing.ts";
+import type { Verdict } from "../review/verdict.ts";
+import { formatSubjectRef } from "../subject-ref.ts";
+import { type Evaluation, evaluate } from "./evaluate.ts";
+import type { Gate } from "./gate.ts";
+import { countsFor, holdsAutomation, waitingOnOthers } from "./waiting.ts";
+
+export const refOf = ({ subject, repository }: View): string =>
+  formatSubjectRef(subject.kind, repository.fullName, subject.key);
+
+export function urlOf({ subject, repository }: View): string | undefined {
+  if (subject.kind === "doc") return undefined;
+  return `${repository.webUrl}/${subject.kind === "pr" ? "pull" : "issues"}/${subject.key}`;
+}
+
+export function presentVerdict(view: View, gate: Gate, verdict: Verdict) {
+  const { id, reviewer, revision, summary, findings, at, delivery, local, postedUrl, carriedFrom, duo } = verdict;
+  const isStanding = (standings: Gate["approvals"]): boolean => standings.some((each) => each.verdict.id === id);
+  const eligible = gate.rules.some(
+    ({ approvedBy }) => approvedBy.includes(reviewer) || approvedBy.includes(duo?.partner ?? ""),
+  );
+  const counted = isStanding(gate.objections) || (isStanding(gate.approvals) && eligible);
+  const why = (): string =>
+    isStanding(gate.approvals) ? "The policy does not name this reviewer." : whyNotCounted(view, gate.author, verdict);
+  return {
+    id,
+    reviewer,
+    partner: duo?.partner,
+    revision,
+    verdict: verdict.verdict,
+    summary,
+    findings,
+    at,
+    delivery,
+    counted,
+    whyNotCounted: counted ? undefined : why(),
+    evidence: local?.evidence,
+    acceptedSourceRef: local?.acceptedSourceRef,
+    acceptedRevision: local?.acceptedRevision,
+    postedUrl,
+    carriedFrom,
+    duoId: duo?.id,
+  };
+}
+
+/** A note as `viewer` may read it. A discussion keeps its sender's own view from those who have yet to answer. */
+export function noteFor(handoff: Handoff, viewer: Actor): Note | undefined {
+  const { note, kind, from, to, answers } = handoff;
+  const isParty = viewer.id === from || to.includes(viewer.id);
+  if (handoff.advisory && !isParty) return undefined;
+  const mayRead = viewer.id === from || answers.some(({ actor }) => actor === viewer.id) || handoff.state === "done";
+  if (kind !== "discussion" || mayRead || !note) return note;
+  const asked = note.openQuestions;
+  const value =
+    typeof asked === "object" ? asked.value?.map(({ question, options }) => ({ question, options })) : undefined;
+  return {
+    what: note.what,
+    openQuestions: typeof asked === "object" ? { ...asked, value } : asked,
+    nextAction: note.nextAction,
+  };
+}
+
+export function presentHandoff(handoff: Handoff, viewer: Actor) {
+  const { id, kind, from, to, state, revision, at, lineageKey, advisory } = handoff;
+  const note = noteFor(handoff, viewer);
+  const mode = advisory ? ("advisory_read_only" as const) : ("formal" as const);
+  return {
+    id,
+    kind,
+    from,
+    to,
+    state,
+    revision,
+    at,
+    reviewMode: kind === "review" ? mode : undefined,
+    lineageKey,
+    note,
+    text: handoff.text,
+    answers: note === handoff.note ? handoff.answers : handoff.answers.map(({ actor, at }) => ({ actor, at })),
+  };
+}
+
+export function warningsOf({ subject }: View): string[] {
+  const sentBack = subject.handoffs.filter(({ kind }) => kind === "revision").length;
+  return [
+    ...(sentBack > MANY_REVISIONS
+      ? [`This has been sent back ${sentBack} times. It can go on, but consider splitting it.`]
+      : []),
+    ...subject.assignment.problems,
+    ...(subject.state === "merged" && subject.gateAtEnd?.state !== "clear"
+      ? ["It was merged while the gate was not clear."]
+      : []),
+  ];
+}
+
+export function statusOf(view: View, viewer: Actor, evaluation: Evaluation = evaluate(view)) {
+  const { subject, repository } = view;
+  const { gate, turn } = evaluation;
+  const counts = countsFor(view, evaluation, viewer);
+  return {
+    subjectRef: refOf(view),
+    title: subject.title,
+    url: urlOf(view),
+    state: subject.state,
+    draft: subject.draft,
+    revision: subject.revision,
+    base: subject.base || undefined,
+    author: { kind: gate.author.kind, actor: gate.author.actor },
+    intent: gate.author.intent,
+    mode: repository.policy.policy.mode,
+    gate: {
+      state: gate.state,
+      reasons: gate.reasons,
+      rules: gate.rules.map(({ requirement: { name, locked }, met, needs, approvedBy }) => ({
+        name,
+        locked,
+        met,
+        needs,
+        approvedBy,
+      })),
+      override: gate.override && { by: gate.override.by, reason: gate.override.reason, at: gate.override.at },
+    },
+    turn: turn.map(({ actor, action, since, detail }) => ({ actor, action, since, detail })),
+    holdsAutomation: holdsAutomation(counts),
+    waitingOnOthers: waitingOnOthers(counts),
+    leases: subject.leases.map(presentLease),
+    verdicts: subject.verdicts.map((verdict) => presentVerdict(view, gate, verdict)),
+    requests: openRequests(subject).map(({ id, from, to, revision, at }) => ({ id, from, to, revision, at })),
+    handoffs: subject.handoffs
+      .filter(({ kind }) => kind !== "notice")
+      .map((handoff) => presentHandoff(handoff, viewer)),
+    duos: subject.duos.map(presentDuo),
+    repairs: { spent: subject.repairsSpent, budget: repository.policy.policy.repair_rounds },
+    warnings: warningsOf(view),
+  };
+}

@@ -1,0 +1,36 @@
+import type { ActorId } from "../actor.ts";
+import type { Axis } from "../duo/duo.ts";
+import type { Time } from "../time.ts";
+
+/** Whom a step without an actor is open to. */
+export type Audience = "reviewers" | "takers" | "declarers" | "operators";
+
+/** One thing that somebody owes, or may take. The gate's turn and every inbox are made of these. */
+export type Step = {
+  action: string;
+  actor?: ActorId;
+  audience?: Audience;
+  since: Time;
+  detail: string;
+  /** The operation that does it. */
+  next: string;
+  /** Its actor holds it by a lease, a request, a handoff or a pending delivery. */
+  given?: boolean;
+  /** In an inbox, but nobody's turn. */
+  aside?: boolean;
+  /** Not offered before this time. */
+  offeredFrom?: Time;
+  leaseId?: string;
+  requestId?: string;
+  handoffId?: string;
+  verdictIds?: string[];
+  axis?: Axis;
+};
+
+/** Tells one step of a subject from the others, and from the same step at another time. */
+export function keyOf(step: Step): string {
+  const { action, actor, audience, leaseId, requestId, handoffId, verdictIds, axis, since } = step;
+  return [action, actor ?? audience, leaseId, requestId, handoffId, verdictIds?.[0], axis, since]
+    .filter(Boolean)
+    .join(" ");
+}

@@ -1,0 +1,77 @@
+import type { ActorId } from "./actor.ts";
+import { barFrom, classify } from "./authorship.ts";
+import { type Draft, record, type View } from "./draft.ts";
+import { type Refusal, refuse } from "./refusal.ts";
+import { short } from "./subject.ts";
+
+export function refuseIfTerminal({ subject }: View): Refusal | undefined {
+  if (subject.state === "open") return undefined;
+  const next = subject.state === "merged" ? "Stop: nothing more is owed here." : "Stop, unless it is reopened.";
+  return refuse("subject_terminal", `This is ${subject.state}.`, next);
+}
+
+export function refuseIfMoved({ subject }: View, revision: string | undefined): Refusal | undefined {
+  if (revision === undefined || revision === subject.revision) return undefined;
+  return refuse(
+    "stale_revision",
+    `The current revision is ${subject.revision}, not ${short(revision)}.`,
+    "Read the current revision and start again from your inbox.",
+    { revision: subject.revision },
+  );
+}
+
+export function refuseIfUnknown(view: View): Refusal | undefined {
+  const author = classify(view);
+  if (author.kind !== "unknown") return undefined;
+  const next = author.unread ? "Try again in a moment." : "Its author, or an operator, calls declare_author.";
+  return refuse("unknown_provenance", author.why, next);
+}
+
+export function refuseIfAuthor(view: View, reviewer: ActorId): Refusal | undefined {
+  const bar = barFrom(view, classify(view), reviewer);
+  return bar ? refuse("self_review", bar, "Somebody who did not write it must review it.") : undefined;
+}
+
+export function refuseIfWrongRoute(view: View, route: "external" | "local"): Refusal | undefined {
+  if (classify(view).intent === route) return undefined;
+  return route === "external"
+    ? refuse(
+        "wrong_route",
+        "An agent wrote this, so it is reviewed by request, with no lease.",
+        "Its author calls request_review; the reviewer answers with record_verdict and the requestId.",
+      )
+    : refuse(
+        "wrong_route",
+        "This review must end on GitHub, under a lease.",
+        "The reviewer calls claim, then record_verdict with leaseId, generation and delivery.",
+      );
+}
+
+/** The fences that every formal review passes, in the order in which they are reported. */
+export function refuseReviewer(
+  view: View,
+  reviewer: ActorId,
+  route: "external" | "local" | "either",
+  revision: string | undefined,
+): Refusal | undefined {
+  return (
+    refuseIfTerminal(view) ??
+    refuseIfUnknown(view) ??
+    refuseIfAuthor(view, reviewer) ??
+    (route === "either" ? undefined : refuseIfWrongRoute(view, route)) ??
+    refuseIfMoved(view, revision)
+  );
+}
+
+/** Keeps a result that came too late, or from the wrong hands, as evidence. A retry of it is kept once. */
+export function fenceResult(
+  draft: Draft,
+  sender: ActorId,
+  clientMessageId: string,
+  refusal: Refusal,
+  result: Record<string, unknown>,
+): Refusal {
+  const event = record(draft, "result_fenced", sender, { code: refusal.refused, detail: refusal.detail, result });
+  event.once = JSON.stringify([sender, clientMessageId, result]);
+  return refusal;
+}

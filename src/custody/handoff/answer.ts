@@ -1,0 +1,98 @@
+import type { Actor } from "../actor.ts";
+import { type Draft, newId, record } from "../draft.ts";
+import { refuseIfMoved, refuseIfTerminal } from "../fences.ts";
+import { isRefusal, type Refusal, refuse } from "../refusal.ts";
+import { isUnfinished, leaseById, stateOf } from "../review/lease.ts";
+import type { Conclusion } from "../review/record-verdict.ts";
+import { answerOf } from "../review/standing.ts";
+import type { Verdict } from "../review/verdict.ts";
+import { addAnswer, type Handoff, isLive, owedBy, sendNotice } from "./handoff.ts";
+
+export function handoffNamed(draft: Draft, id: string): Handoff | Refusal {
+  return (
+    draft.subject.handoffs.find((handoff) => handoff.id === id) ??
+    refuse("not_found", `There is no handoff ${id} here.`, "Take its id from your inbox.")
+  );
+}
+
+function owedHandoff(draft: Draft, caller: Actor, id: string): Handoff | Refusal {
+  const handoff = refuseIfTerminal(draft) ?? handoffNamed(draft, id);
+  if (isRefusal(handoff) || owedBy(handoff).includes(caller.id)) return handoff;
+  if (!handoff.to.includes(caller.id) || handoff.state === "proposed") {
+    return refuse("not_holder", "That handoff has not been sent to you.", "Answer only what is in your inbox.");
+  }
+  return (
+    (handoff.state === "fenced" ? refuseIfMoved(draft, handoff.revision) : undefined) ??
+    refuse("nothing_new", "That handoff needs no answer from you any more.", "Read your inbox.")
+  );
+}
+
+export function answerHandoff(
+  draft: Draft,
+  caller: Actor,
+  command: { handoffId: string; text?: string },
+): Handoff | Refusal {
+  const { text } = command;
+  const handoff = owedHandoff(draft, caller, command.handoffId);
+  if (isRefusal(handoff)) return handoff;
+  if (handoff.leaseId) {
+    return refuse("invalid_input", "That handoff gave you a lease.", "Finish it with record_verdict or release.");
+  }
+  if (handoff.kind === "revision" && !text) {
+    return refuse(
+      "invalid_input",
+      "A request to revise cannot be dismissed.",
+      "Do what it asks, or answer it with `text`.",
+    );
+  }
+  addAnswer(draft, handoff, caller.id, text);
+  if (text) sendNotice(draft, caller.id, handoff.from, { text });
+  return handoff;
+}
+
+/** An advisory review's findings go to whoever asked, and nowhere else. */
+export function recordAdvice(
+  draft: Draft,
+  caller: Actor,
+  handoffId: string,
+  conclusion: Conclusion,
+): Verdict | Refusal {
+  const handoff = owedHandoff(draft, caller, handoffId);
+  if (isRefusal(handoff)) return handoff;
+  if (!handoff.advisory) {
+    return refuse("wrong_route", "That review is formal.", "Claim it, and send leaseId, generation and delivery.");
+  }
+  if (conclusion.verdict !== "commented") {
+    return refuse(
+      "mode_conflict",
+      "An advisory review cannot approve or request changes.",
+      "Send the verdict `commented`.",
+    );
+  }
+  const moved = refuseIfMoved(draft, conclusion.revision);
+  if (moved) return moved;
+  const advice: Verdict = {
+    id: newId(draft, "verdict"),
+    reviewer: caller.id,
+    ...conclusion,
+    base: draft.subject.base,
+    at: draft.now,
+    delivery: { kind: "returned", to: handoff.from },
+  };
+  addAnswer(draft, handoff, caller.id);
+  sendNotice(draft, caller.id, handoff.from, { advice });
+  return advice;
+}
+
+/** Closes the handoffs whose step has been done by other means, so that they leave the inbox. */
+export function finishHandoffs(draft: Draft): void {
+  for (const handoff of draft.subject.handoffs.filter(isLive)) {
+    const lease = leaseById(draft.subject, handoff.leaseId);
+    if (handoff.leaseId && !(lease && isUnfinished(lease))) {
+      handoff.state = lease && stateOf(lease) === "completed" ? "done" : "fenced";
+      record(draft, `handoff_${handoff.state}`, undefined, { handoffId: handoff.id });
+    } else if (!handoff.leaseId && handoff.kind === "review" && !handoff.advisory) {
+      for (const actor of owedBy(handoff)) if (answerOf(draft, actor)) addAnswer(draft, handoff, actor);
+    }
+  }
+}

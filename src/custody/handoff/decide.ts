@@ -1,0 +1,170 @@
+import { type Actor, type ActorId, nameOf } from "../actor.ts";
+import { classify } from "../authorship.ts";
+import { type Draft, record } from "../draft.ts";
+import { refuseIfTerminal, refuseIfUnknown } from "../fences.ts";
+import { isRefusal, type Refusal, refuse } from "../refusal.ts";
+import { withdraw } from "../review/delivery.ts";
+import { presentLease } from "../review/lease.ts";
+import { refuseHolder, takeSlot } from "../review/slots.ts";
+import { isAlive } from "../review/standing.ts";
+import { type Verdict, verdictById } from "../review/verdict.ts";
+import { handoffNamed } from "./answer.ts";
+import { recordSent } from "./hand-off.ts";
+import { addAnswer, addHandoff, type Handoff, openRevisionRequests, sendNotice } from "./handoff.ts";
+import { escalations } from "./repairs.ts";
+
+export type OperatorDecision = {
+  decision: "approve" | "revise" | "reject";
+  note?: string;
+  handoffId?: string;
+  verdictId?: string;
+};
+
+const invalid = (detail: string, next: string): Refusal => refuse("invalid_input", detail, next);
+
+/** An operator's answer to a result: a handoff, a verdict, or with neither named, the subject's own work. */
+export function decideResult(draft: Draft, operator: Actor, command: OperatorDecision): Refusal | undefined {
+  const { decision, note, handoffId, verdictId } = command;
+  const refusal = refuseIfTerminal(draft);
+  if (refusal) return refusal;
+  if (handoffId && verdictId)
+    return invalid("A decision is about one thing.", "Send handoffId or verdictId, not both.");
+  if (decision === "revise" && !note) return invalid("Revise needs a note.", "Say in `note` what should change.");
+
+  const handoff = handoffId === undefined ? undefined : handoffNamed(draft, handoffId);
+  if (isRefusal(handoff)) return handoff;
+  const verdict = verdictById(draft.subject, verdictId);
+  if (verdictId && !verdict)
+    return refuse("not_found", `There is no verdict ${verdictId} here.`, "Take its id from status.");
+
+  record(draft, "decided", operator.id, { decision, note, handoffId, verdictId });
+  draft.subject.quiet = false;
+  if (handoff) return decideHandoff(draft, operator, handoff, command);
+  if (decision === "approve") return accept(draft, operator, verdict);
+  if (verdict) return decideVerdict(draft, operator, verdict, command);
+  if (decision === "reject") return invalid("There is nothing named to reject.", "Send a verdictId or a handoffId.");
+
+  const { actor } = classify(draft);
+  if (!actor) return refuseIfUnknown(draft);
+  for (const each of escalations(draft)) each.repair = "by_person";
+  return sendBack(draft, operator, actor, { sentBackTo: "author", text: note });
+}
+
+/** Approving lifts what people had sent back, and lets an escalated repair go on. It is no review. */
+function accept(draft: Draft, operator: Actor, verdict: Verdict | undefined): undefined {
+  for (const request of openRevisionRequests(draft.subject)) {
+    if (verdict && request.verdictId !== verdict.id) continue;
+    request.state = "done";
+    request.answers.push({ actor: operator.id, at: draft.now });
+    const local = draft.subject.requests.find(
+      ({ id }) => id === verdictById(draft.subject, request.verdictId)?.local?.requestId,
+    );
+    if (local?.state === "open") local.state = "answered";
+  }
+  for (const each of escalations(draft)) if (!verdict || each === verdict) each.repair = "by_person";
+}
+
+function decideVerdict(
+  draft: Draft,
+  operator: Actor,
+  verdict: Verdict,
+  { decision, note }: OperatorDecision,
+): Refusal | undefined {
+  if (decision === "reject") {
+    accept(draft, operator, verdict);
+    withdraw(draft, verdict, `${nameOf(operator.id)} dismissed it${note ? `: ${note}` : "."}`, operator.id);
+    return undefined;
+  }
+  if (!isAlive(draft, verdict))
+    return invalid(`That verdict is ${verdict.delivery.kind}.`, "Name one that still stands.");
+  if (verdict.repair === "escalated") verdict.repair = "by_person";
+  const request = draft.subject.requests.find(({ id }) => id === verdict.local?.requestId);
+  if (request?.state === "answered" && request.revision === draft.subject.revision) request.state = "open";
+  return sendBack(draft, operator, verdict.reviewer, { sentBackTo: "reviewer", verdictId: verdict.id, text: note });
+}
+
+function sendBack(
+  draft: Draft,
+  operator: Actor,
+  to: ActorId,
+  fields: Pick<Handoff, "sentBackTo" | "verdictId" | "text">,
+): undefined {
+  for (const older of openRevisionRequests(draft.subject)) {
+    if (older.sentBackTo === fields.sentBackTo && older.to.includes(to)) older.state = "superseded";
+  }
+  // The newer word of an operator outweighs an earlier override.
+  draft.subject.override = undefined;
+  addHandoff(draft, { kind: "revision", from: operator.id, to: [to], ...fields });
+}
+
+function decideHandoff(
+  draft: Draft,
+  operator: Actor,
+  handoff: Handoff,
+  command: OperatorDecision,
+): Refusal | undefined {
+  const { decision, note } = command;
+  if (handoff.lineageKey !== undefined && handoff.state === "superseded") {
+    return refuse(
+      "proposal_superseded",
+      "A newer proposal has replaced that one.",
+      "Decide the newer one; status lists it.",
+    );
+  }
+  if (handoff.state === "proposed" || handoff.state === "sent_back")
+    return decideProposal(draft, operator, handoff, command);
+  if (handoff.state !== "sent")
+    return refuse("nothing_new", `That handoff is ${handoff.state}.`, "Read the status again.");
+  if (handoff.leaseId) return invalid("That handoff has already given out a lease.", "Use reassign to move the work.");
+
+  const text = `${decision}${note ? `: ${note}` : ""}`;
+  addAnswer(draft, handoff, operator.id, text);
+  handoff.state = decision === "reject" ? "rejected" : "done";
+  if (decision === "revise") return sendBack(draft, operator, handoff.from, { sentBackTo: "proposer", text: note });
+  sendNotice(draft, operator.id, handoff.from, { text });
+  return undefined;
+}
+
+function decideProposal(
+  draft: Draft,
+  operator: Actor,
+  proposal: Handoff,
+  { decision, note }: OperatorDecision,
+): Refusal | undefined {
+  const { action, to, from } = proposal;
+  if (!action && decision !== "reject" && draft.repository.policy.policy.proposals === "required") {
+    return invalid(
+      "This proposal carries no action, and the policy requires one.",
+      "Reject it, so that it is sent again with one.",
+    );
+  }
+  for (const request of proposal.state === "sent_back" ? openRevisionRequests(draft.subject) : []) {
+    if (request.sentBackTo === "proposer" && request.to.includes(from)) request.state = "done";
+  }
+  if (decision === "revise") {
+    proposal.state = "sent_back";
+    return sendBack(draft, operator, from, { sentBackTo: "proposer", text: note });
+  }
+  if (decision === "reject") {
+    proposal.state = "rejected";
+    sendNotice(draft, operator.id, from, { text: `Your proposal was rejected${note ? `: ${note}` : "."}` });
+    return undefined;
+  }
+  const taking =
+    action &&
+    (to.map((actor) => refuseHolder(draft, action.slot, actor)).find(Boolean) ??
+      takeSlot(draft, action.slot, to, action));
+  if (isRefusal(taking)) return taking;
+  if (taking?.outcome === "safe_wait") {
+    const carries = { lease: presentLease(taking.lease) };
+    return refuse(
+      "holder_still_active",
+      "Somebody already holds that slot.",
+      "Reject the proposal, or use reassign.",
+      carries,
+    );
+  }
+  Object.assign(proposal, { state: "sent", at: draft.now, leaseId: taking?.lease.leaseId });
+  recordSent(draft, proposal, operator.id);
+  return undefined;
+}

@@ -1,0 +1,132 @@
+import type { Actor, ActorId } from "../actor.ts";
+import { type Draft, record } from "../draft.ts";
+import { refuseIfTerminal } from "../fences.ts";
+import { resolveActor, unique } from "../names.ts";
+import type { NoteInput } from "../note.ts";
+import { isRefusal, type Refusal, refuse } from "../refusal.ts";
+import { holderIn, type Lease } from "../review/lease.ts";
+import { type Replace, refuseHolder, type SlotName, slotNamed, takeSlot } from "../review/slots.ts";
+import { type Action, addHandoff, answerRevisionRequests, type Handoff, type Instructions } from "./handoff.ts";
+import { noteFrom } from "./required-note.ts";
+
+export type HandOff = {
+  kind: "review" | "work" | "decision" | "discussion";
+  to: string[];
+  note?: NoteInput;
+  action?: SlotName & { mode?: "single" | "parallel"; parallelIntent?: string; replace?: Replace };
+  reviewMode?: "formal" | "advisory_read_only";
+  instructions?: Instructions;
+  proposal?: { lineageKey: string };
+};
+
+export type HandedOff = { outcome: "sent" | "safe_wait" | "proposed"; handoff?: Handoff; lease?: Lease };
+
+export function handOff(draft: Draft, caller: Actor, command: HandOff): HandedOff | Refusal {
+  const resolved = command.to.map((name) => resolveActor(draft, name));
+  const to = unique(resolved.filter((each) => typeof each === "string"));
+  const action = refuseIfTerminal(draft) ?? resolved.find(isRefusal) ?? actionOf(command, to);
+  if (isRefusal(action)) return action;
+
+  const { kind, instructions, proposal } = command;
+  const advisory = command.reviewMode === "advisory_read_only";
+  const slot = action?.slot ?? (kind === "review" && !advisory ? "review" : undefined);
+  const note =
+    refuseContradiction(command, action) ??
+    (slot && to.map((actor) => refuseHolder(draft, slot, actor)).find(Boolean)) ??
+    refuseIfUnpostable(command, slot) ??
+    noteFrom(draft, caller, command.note, "all");
+  if (isRefusal(note)) return note;
+
+  const fields = { kind, from: caller.id, to, note, advisory, instructions, action };
+  if (proposal) return { outcome: "proposed", handoff: propose(draft, { ...fields, lineageKey: proposal.lineageKey }) };
+
+  const taking = action && takeSlot(draft, action.slot, to, action);
+  if (isRefusal(taking)) return taking;
+  if (taking?.outcome === "safe_wait") {
+    const asksSameHolders = slot === "review" && to.every((actor) => holderIn(taking.lease, actor));
+    if (asksSameHolders) draft.subject.instructions = instructions;
+    return { outcome: "safe_wait", lease: taking.lease };
+  }
+  if (kind === "review") supersedeReviewHandoffs(draft, caller.id, to);
+  if (slot === "review") draft.subject.instructions = instructions;
+  const handoff = addHandoff(draft, { ...fields, leaseId: taking?.lease.leaseId });
+  recordSent(draft, handoff, caller.id);
+  return { outcome: "sent", handoff, lease: taking?.lease };
+}
+
+export function recordSent(draft: Draft, handoff: Handoff, by: ActorId): void {
+  const { id, kind, to, advisory } = handoff;
+  // The history is open to the receiver, who must not see a discussion's opening view before answering.
+  const note = kind === "discussion" || advisory ? undefined : handoff.note;
+  draft.subject.quiet = false;
+  record(draft, "handoff_sent", by, { handoffId: id, kind, to, note, ...(advisory && { advisory }) });
+}
+
+function actionOf({ action }: HandOff, to: ActorId[]): Action | Refusal | undefined {
+  if (!action) return undefined;
+  const slot = slotNamed(action);
+  if (isRefusal(slot)) return slot;
+  const { mode, parallelIntent, replace } = action;
+  if (mode === "parallel" && (!parallelIntent || to.length < 2)) {
+    return refuse(
+      "invalid_input",
+      "Parallel mode needs a parallelIntent and two or more receivers.",
+      "Add them, or use single mode.",
+    );
+  }
+  if (mode !== "parallel" && to.length > 1) {
+    return refuse("invalid_input", "A slot has one holder in single mode.", "Name one receiver, or use parallel mode.");
+  }
+  return { slot, replace, parallelIntent: mode === "parallel" ? parallelIntent : undefined };
+}
+
+function refuseContradiction({ kind, reviewMode, proposal }: HandOff, action: Action | undefined): Refusal | undefined {
+  if (kind === "discussion" && action)
+    return refuse("invalid_input", "A discussion assigns nothing.", "Leave out `action`.");
+  if (proposal && kind !== "work")
+    return refuse("invalid_input", "Only work can be proposed.", "Leave out `proposal`.");
+  if (reviewMode !== "advisory_read_only") return undefined;
+  if (action)
+    return refuse("mode_conflict", "An advisory review takes no slot.", "Leave out `action`, or make it formal.");
+  return kind === "review"
+    ? undefined
+    : refuse("invalid_input", "Only a review can be advisory.", "Leave out `reviewMode`.");
+}
+
+function refuseIfUnpostable({ instructions }: HandOff, slot: string | undefined): Refusal | undefined {
+  if (slot !== "review" || !instructions?.noComment) return undefined;
+  return refuse(
+    "mode_conflict",
+    "A formal review of this subject is complete only on GitHub, but the instructions forbid posting.",
+    "Leave out `noComment`, or ask with the reviewMode advisory_read_only.",
+  );
+}
+
+function supersedeReviewHandoffs(draft: Draft, from: ActorId, to: ActorId[]): void {
+  for (const old of draft.subject.handoffs) {
+    const sameAsk = old.kind === "review" && old.from === from && old.to.every((actor) => to.includes(actor));
+    if (sameAsk && old.state === "sent") old.state = "superseded";
+  }
+}
+
+function propose(
+  draft: Draft,
+  fields: Pick<Handoff, "kind" | "from" | "to" | "note" | "action" | "lineageKey">,
+): Handoff {
+  const { from, to, note, lineageKey, action } = fields;
+  for (const old of draft.subject.handoffs) {
+    if (old.lineageKey !== lineageKey || (old.state !== "proposed" && old.state !== "sent_back")) continue;
+    if (old.state === "sent_back") answerRevisionRequests(draft, old.from, "proposer");
+    old.state = "superseded";
+    record(draft, "proposal_superseded", from, { handoffId: old.id });
+  }
+  const handoff = addHandoff(draft, { ...fields, state: "proposed" });
+  record(draft, "proposal_made", from, {
+    handoffId: handoff.id,
+    lineageKey,
+    to,
+    note,
+    carriesAction: action !== undefined,
+  });
+  return handoff;
+}

@@ -1,0 +1,124 @@
+import { type Actor, type ActorId, nameOf } from "../actor.ts";
+import { classify } from "../authorship.ts";
+import { type Draft, record } from "../draft.ts";
+import { openDuo, passAxes } from "../duo/duo.ts";
+import { refuseIfTerminal, refuseReviewer } from "../fences.ts";
+import { listNames, resolveActor, unique } from "../names.ts";
+import { isRefusal, type Refusal, refuse } from "../refusal.ts";
+import {
+  failHolder,
+  grantLease,
+  hasFailed,
+  holderIn,
+  isAtWork,
+  isUnfinished,
+  type Lease,
+  unfinishedLease,
+} from "../review/lease.ts";
+import { recordSuccessor, refuseHolder, succeed } from "../review/slots.ts";
+import { answerOf, standingsOf } from "../review/standing.ts";
+import { isObjection } from "../review/verdict.ts";
+import { addHandoff, openRequests, openRevisionRequests } from "./handoff.ts";
+import { addRequest } from "./request-review.ts";
+
+export type Reassign = { to: string; reason: string; from?: string };
+
+export function reassign(draft: Draft, operator: Actor, command: Reassign): Refusal | undefined {
+  const { reason } = command;
+  const to = refuseIfTerminal(draft) ?? resolveActor(draft, command.to);
+  if (isRefusal(to)) return to;
+
+  const responsible = responsibleActors(draft);
+  const named = command.from?.trim().toLowerCase().replace(/^@/, "user:");
+  const isNamed = (actor: ActorId): boolean => actor === named || nameOf(actor) === named;
+  const candidates = named ? responsible.flat().filter(isNamed) : (responsible.find((group) => group.length > 0) ?? []);
+  const [from, ...others] = unique(candidates).filter((actor) => actor !== to);
+  if (!from && responsible[0]?.includes(to)) return undefined;
+  if (others.length > 0) {
+    return refuse(
+      "invalid_input",
+      `${listNames(unique(candidates))} each have work here.`,
+      "Say whose to move, in `from`.",
+    );
+  }
+  if (named && !from)
+    return refuse("invalid_input", `${command.from} has no work here.`, "Take the name from the status.");
+
+  record(draft, "reassigned", operator.id, { from, to, reason });
+  const lease = draft.subject.leases.find((each) => isUnfinished(each) && from && hasWork(each, from));
+  const refusal = lease && from ? moveLease(draft, lease, from, to, reason) : moveReview(draft, operator, from, to);
+  if (refusal || !from || (lease && lease.slot !== "review")) return refusal;
+
+  recordSuccessor(draft, from, to);
+  for (const request of openRevisionRequests(draft.subject)) {
+    if (request.sentBackTo === "reviewer" && request.to.includes(from)) request.to = [to];
+  }
+  return undefined;
+}
+
+function hasWork(lease: Lease, actor: ActorId): boolean {
+  const holder = holderIn(lease, actor);
+  return holder !== undefined && holder.state !== "answered";
+}
+
+/** Whose work can be moved: first those who hold or were asked for some, then those whose objection stands. */
+function responsibleActors(draft: Draft): ActorId[][] {
+  const { subject } = draft;
+  const holders = subject.leases
+    .filter(isUnfinished)
+    .flatMap((lease) => lease.holders.filter((holder) => isAtWork(holder) || hasFailed(holder)));
+  const objections = standingsOf(draft, classify(draft)).filter(({ verdict }) => isObjection(verdict));
+  const sentBack = openRevisionRequests(subject).filter((each) => each.sentBackTo === "reviewer");
+  return [
+    [...holders.map(({ actor }) => actor), ...openRequests(subject).map(({ to }) => to)],
+    [...objections.map(({ actor }) => actor), ...sentBack.flatMap(({ to }) => to)],
+    subject.assignment.agents.map(({ actor }) => actor),
+  ];
+}
+
+function moveLease(draft: Draft, lease: Lease, from: ActorId, to: ActorId, reason: string): Refusal | undefined {
+  const duo = openDuo(draft.subject);
+  const inDuo = duo?.leaseId === lease.leaseId;
+  const refusal = inDuo ? refuseReviewer(draft, to, "either", undefined) : refuseHolder(draft, lease.slot, to);
+  if (refusal) return refusal;
+  const holder = holderIn(lease, from);
+  if (!holder || holderIn(lease, to)) {
+    return refuse("invalid_input", `${nameOf(to)} already holds a part of this.`, "Name somebody else.");
+  }
+  const failed = hasFailed(holder) ? holder : failHolder(draft, lease, holder, "canceled", reason);
+  const next = succeed(draft, lease, failed, to);
+  if (duo && inDuo) passAxes(draft, duo, from, to, next.leaseId);
+  draft.subject.assignment.agents = draft.subject.assignment.agents.filter(({ actor }) => actor !== from);
+  return undefined;
+}
+
+function moveReview(draft: Draft, operator: Actor, from: ActorId | undefined, to: ActorId): Refusal | undefined {
+  const { subject } = draft;
+  const author = classify(draft);
+  const refusal = refuseReviewer(draft, to, "either", undefined);
+  if (refusal || !author.actor) return refusal;
+  subject.assignment.agents = subject.assignment.agents.filter(({ actor }) => actor !== from);
+
+  if (author.intent === "local") {
+    const old = openRequests(subject).find((request) => request.to === from);
+    if (old) old.state = "superseded";
+    addRequest(draft, { from: old?.from ?? author.actor, to, note: old?.note, rebuttal: old?.rebuttal });
+    return undefined;
+  }
+  // A successor who has already answered must be asked again, or the place they take could never be answered for.
+  const answer = answerOf(draft, to);
+  if (answer && !from) return refuseHolder(draft, "review", to);
+  if (answer && from) {
+    const text = `Please answer again, in the place of ${nameOf(from)}.`;
+    addHandoff(draft, {
+      kind: "revision",
+      from: operator.id,
+      to: [to],
+      sentBackTo: "reviewer",
+      verdictId: answer.id,
+      text,
+    });
+  }
+  if (!unfinishedLease(subject, "review")) grantLease(draft, "review", [to]);
+  return undefined;
+}

@@ -1,0 +1,123 @@
+import { type Actor, type ActorId, nameOf } from "../actor.ts";
+import { classify } from "../authorship.ts";
+import { declare, followDocument } from "../declare-author.ts";
+import { type Draft, newId, record } from "../draft.ts";
+import { refuseIfAuthor, refuseIfMoved, refuseIfTerminal, refuseIfUnknown, refuseIfWrongRoute } from "../fences.ts";
+import { resolveActor } from "../names.ts";
+import type { NoteInput } from "../note.ts";
+import { isRefusal, type Refusal, refuse } from "../refusal.ts";
+import { answerOf, standingsOf } from "../review/standing.ts";
+import { isObjection } from "../review/verdict.ts";
+import { short } from "../subject.ts";
+import { answerRevisionRequests, openRequests, openRevisionRequests, type ReviewRequest } from "./handoff.ts";
+import { escalations } from "./repairs.ts";
+import { noteFrom } from "./required-note.ts";
+import { pickAgent } from "./successor.ts";
+
+export type RequestReview = { revision: string; note?: NoteInput; to?: string; rebuttal?: string };
+
+export function requestReview(draft: Draft, caller: Actor, command: RequestReview): ReviewRequest | Refusal {
+  const { subject } = draft;
+  const { rebuttal } = command;
+  followDocument(draft, command.revision);
+  const refusal =
+    refuseIfTerminal(draft) ??
+    refuseUnlessOwnWork(draft, caller) ??
+    refuseIfUnknown(draft) ??
+    refuseIfWrongRoute(draft, "local") ??
+    refuseIfMoved(draft, command.revision) ??
+    refuseIfEscalated(draft);
+  if (refusal) return refusal;
+
+  const to = command.to === undefined ? pickReviewer(draft, caller, rebuttal) : resolveActor(draft, command.to);
+  if (isRefusal(to)) return to;
+  const repeated = subject.requests.some((request) => request.from === caller.id);
+  const note =
+    refuseIfAuthor(draft, to) ??
+    refuseIfNothingNew(draft, caller, to, rebuttal) ??
+    noteFrom(draft, caller, command.note, repeated ? (rebuttal ? "none" : "changes") : "all");
+  if (isRefusal(note)) return note;
+
+  for (const older of openRequests(subject))
+    if (older.from === caller.id || older.to === to) older.state = "superseded";
+  answerRevisionRequests(draft, caller.id, "author");
+  return addRequest(draft, { from: caller.id, to, note, rebuttal });
+}
+
+export function addRequest(
+  draft: Draft,
+  fields: Pick<ReviewRequest, "from" | "to" | "note" | "rebuttal">,
+): ReviewRequest {
+  const { from, ...said } = fields;
+  const request: ReviewRequest = {
+    id: newId(draft, "request"),
+    revision: draft.subject.revision,
+    at: draft.now,
+    state: "open",
+    ...fields,
+  };
+  draft.subject.requests.push(request);
+  draft.subject.quiet = false;
+  record(draft, "review_requested", from, { requestId: request.id, ...said });
+  return request;
+}
+
+/** Asking declares authorship. On anybody else's work it is the wrong route, not a false claim. */
+function refuseUnlessOwnWork(draft: Draft, caller: Actor): Refusal | undefined {
+  if (caller.role !== "agent") {
+    return refuse(
+      "wrong_route",
+      "A local review is for an agent's own work.",
+      "Use hand_off or reassign to ask a reviewer.",
+    );
+  }
+  const before = classify(draft);
+  const refusal = declare(draft, caller.id);
+  if (before.kind === "agent" && before.actor === caller.id) return undefined;
+  return refusal && before.intent === "external" ? refuseIfWrongRoute(draft, "local") : refusal;
+}
+
+function refuseIfEscalated(draft: Draft): Refusal | undefined {
+  if (escalations(draft).length === 0) return undefined;
+  return refuse(
+    "forbidden",
+    "The repair budget is spent, so the turn is a person's.",
+    "Wait for an operator to decide.",
+  );
+}
+
+function pickReviewer(draft: Draft, author: Actor, rebuttal: string | undefined): ActorId | Refusal {
+  const { subject } = draft;
+  const objectors = standingsOf(draft, classify(draft)).filter(({ verdict }) => isObjection(verdict));
+  const sentBack = openRevisionRequests(subject).filter((each) => each.sentBackTo === "reviewer");
+  const earlier = subject.requests.map((request) => request.to).reverse();
+  const first = [...objectors.map(({ actor }) => actor), ...sentBack.flatMap((each) => each.to), ...earlier];
+  const approvers = rebuttal ? [] : earlier.filter((actor) => answerOf(draft, actor)?.verdict === "approved");
+  const needsMore = approvers.length < draft.repository.policy.policy.approvals;
+  return (
+    (needsMore ? pickAgent(draft, { first, not: approvers, awayFrom: author.id }) : undefined) ??
+    pickAgent(draft, { first, awayFrom: author.id }) ??
+    refuse("no_partner", "No other agent can review this.", "Name a person in `to`, or have one review it on GitHub.")
+  );
+}
+
+function refuseIfNothingNew(
+  draft: Draft,
+  author: Actor,
+  to: ActorId,
+  rebuttal: string | undefined,
+): Refusal | undefined {
+  const { subject } = draft;
+  const earlier = subject.requests.filter((request) => request.revision === subject.revision && request.to === to);
+  const sentBack = openRevisionRequests(subject).some((each) => each.to.includes(author.id) || each.to.includes(to));
+  const waiting = earlier.some((request) => request.state === "open");
+  const isNew = rebuttal
+    ? !earlier.some((request) => request.rebuttal === rebuttal)
+    : !waiting && (sentBack || !answerOf(draft, to));
+  if (isNew) return undefined;
+  return refuse(
+    "nothing_new",
+    `${nameOf(to)} ${waiting ? "has already been asked about" : "has already answered"} ${short(subject.revision)}.`,
+    "Push a change, or send a new `rebuttal`.",
+  );
+}

@@ -1,0 +1,173 @@
+import { userId } from "../actor.ts";
+import { actOf, type Draft, record } from "../draft.ts";
+import { endOpenDuo, openDuo } from "../duo/duo.ts";
+import { gateOf } from "../evaluate/gate.ts";
+import { fenceLease } from "../review/lease.ts";
+import type { Push } from "../subject.ts";
+import { ALWAYS, later, latest, type Time } from "../time.ts";
+import { close, moveBase, moveRevision, reopen } from "../transitions.ts";
+import type { Hint, Snapshot } from "./observation.ts";
+
+/** How long a read that contradicts a webhook is taken for lag: briefly within one second, longer if plainly older. */
+const TIED_LAG_MS = 3_000;
+const PLAIN_LAG_MS = 300_000;
+
+export function end(draft: Draft, state: "closed" | "merged", by?: string): void {
+  const { state: gate, reasons } = gateOf(draft);
+  draft.subject.gateAtEnd = { state: gate, reasons };
+  close(draft, state, by);
+  if (state === "merged" && gate !== "clear") record(draft, "gate_bypassed", by, { reasons });
+}
+
+/**
+ * Whether a webhook tells of a change that the state has not yet gone through. GitHub's times are whole seconds, so a
+ * tie is news unless that very change was already read from the API, or a later second's read must have included it.
+ */
+function isNews({ subject: { sighting } }: Draft, at: Time, change: string): boolean {
+  if (at !== sighting.updatedAt) return at > sighting.updatedAt;
+  const read = sighting.untold.indexOf(change);
+  if (read >= 0) sighting.untold.splice(read, 1);
+  return read < 0 && sighting.readAt < later(at, 1000);
+}
+
+/** Goes through a change if it is news. If it is old, it came and went, and ends only the leases that predate it. */
+function follow(draft: Draft, at: Time, change: string, apply: () => void): void {
+  const { subject } = draft;
+  if (isNews(draft, at, change)) {
+    apply();
+    Object.assign(subject.sighting, { updatedAt: at, toldAt: draft.now, untold: [] });
+    return;
+  }
+  const why = "The subject changed and changed back.";
+  for (const lease of subject.leases.filter(({ asOf }) => asOf < at)) {
+    if (openDuo(subject)?.leaseId === lease.leaseId) endOpenDuo(draft, "stale", why);
+    fenceLease(draft, lease, why);
+  }
+}
+
+/** Applies what a webhook says about the revision, the base and the state. A merge is left for the very end. */
+export function followHint(draft: Draft, hint: Hint): void {
+  const { subject } = draft;
+  const { sighting } = subject;
+  const sender = "sender" in hint && hint.sender ? userId(hint.sender.login) : undefined;
+  if (hint.kind === "reopened") {
+    follow(draft, hint.at, "reopen", () => {
+      if (subject.state === "open") end(draft, "closed");
+      reopen(draft, sender);
+    });
+  }
+  if (subject.state !== "open") return;
+  if (hint.kind === "gone") end(draft, "closed");
+  if (hint.kind === "closed" && !hint.merged) follow(draft, hint.at, "close", () => end(draft, "closed", sender));
+  if (hint.kind === "pushed") followPush(draft, hint);
+  if (hint.kind === "retargeted") {
+    const wasRead = sighting.untold.includes(`base ${hint.to}`) && hint.to === subject.base;
+    follow(draft, hint.at, `base ${hint.to}`, () => moveBase(draft, hint.to));
+    sighting.baseSince = wasRead ? hint.at : latest(sighting.baseSince, hint.at);
+  }
+  if (hint.kind === "edited" && hint.revision && hint.revisionBefore && hint.revision !== hint.revisionBefore) {
+    const { revision } = hint;
+    follow(draft, hint.at, `head ${revision}`, () => moveRevision(draft, revision));
+  }
+  if (hint.kind === "opened") {
+    // The commits it was opened with are the opener's offer, not somebody's push.
+    subject.pushes = subject.pushes.filter((push) => push.before !== undefined || push.after !== hint.head);
+    if (sighting.heads.every((head) => head === hint.head) && subject.pushes.length === 0) sighting.headSince = ALWAYS;
+    if (hint.base === subject.base && subject.generations.review === 0) sighting.baseSince = ALWAYS;
+  }
+}
+
+function followPush(draft: Draft, hint: Hint & { kind: "pushed" }): void {
+  const { subject } = draft;
+  const { sighting } = subject;
+  const { before, after, at } = hint;
+  if (
+    subject.pushes.some(
+      (each) => each.toldByWebhook && each.before === before && each.after === after && each.at === at,
+    )
+  )
+    return;
+
+  const by = hint.sender && [actOf(draft, hint.sender, at)];
+  const push: Push = { before, after, at, by, toldByWebhook: true, nature: "unchecked", declaredBy: [] };
+  const guessed = subject.pushes.findLast((each) => !each.toldByWebhook && each.after === after && each.at >= at);
+  if (guessed?.before === before) {
+    Object.assign(guessed, { ...push, declaredBy: guessed.declaredBy, byOutsider: undefined });
+  } else {
+    subject.pushes.push({ ...push, declaredBy: guessed?.declaredBy ?? [] });
+  }
+  for (const head of [before, after]) if (!sighting.heads.includes(head)) sighting.heads.push(head);
+  sighting.headSince = guessed && after === subject.revision ? at : latest(sighting.headSince, at);
+
+  const touchesHead = before === subject.revision || after === subject.revision;
+  if (!touchesHead && at === sighting.updatedAt) return;
+  follow(draft, at, `head ${after}`, () => moveRevision(draft, after, hint.sender && userId(hint.sender.login)));
+}
+
+/** Whether a read shows the subject as it was before a change that is already known. */
+export function isBehind({ subject, now }: Draft, snapshot: Snapshot): boolean {
+  const { sighting } = subject;
+  const formerHead = snapshot.revision !== subject.revision && sighting.heads.includes(snapshot.revision);
+  const contradicts = formerHead || snapshot.base !== subject.base || snapshot.state !== subject.state;
+  if (!contradicts || snapshot.state === "merged" || snapshot.updatedAt > sighting.updatedAt) return false;
+  if (snapshot.updatedAt < sighting.updatedAt) return now < later(sighting.toldAt ?? sighting.readAt, PLAIN_LAG_MS);
+  return sighting.toldAt !== undefined && now < later(sighting.toldAt, TIED_LAG_MS);
+}
+
+/** Brings the subject to where the API has it, through whatever changes that takes. */
+export function followSnapshot(draft: Draft, snapshot: Snapshot): void {
+  const { subject } = draft;
+  const { sighting } = subject;
+  const { updatedAt, revision, base } = snapshot;
+  const noteUntold = (change: string, mayBeStale: boolean): void => {
+    sighting.untold = [...sighting.untold.slice(-20), change];
+    if (mayBeStale && updatedAt <= sighting.updatedAt) sighting.lookAgainAt = later(draft.now, TIED_LAG_MS);
+  };
+  if (subject.state === "closed") {
+    if (snapshot.state === "closed") return;
+    noteUntold("close", false);
+    noteUntold("reopen", true);
+    reopen(draft);
+  }
+  if (revision !== subject.revision) {
+    noteUntold(`head ${revision}`, sighting.heads.includes(revision));
+    if (subject.kind === "pr") subject.pushes.push(guessedPush(subject.revision, revision, updatedAt));
+    sighting.headSince = updatedAt;
+    moveRevision(draft, revision);
+  }
+  if (base !== subject.base) {
+    noteUntold(`base ${base}`, true);
+    sighting.baseSince = updatedAt;
+    moveBase(draft, base);
+  }
+  if (updatedAt >= sighting.updatedAt || snapshot.readAt > later(sighting.toldAt ?? ALWAYS, PLAIN_LAG_MS))
+    copyDetails(draft, snapshot);
+  if (snapshot.state === "closed") {
+    noteUntold("close", true);
+    end(draft, "closed");
+  }
+  sighting.updatedAt = latest(sighting.updatedAt, updatedAt);
+  sighting.readAt = snapshot.readAt;
+}
+
+export function guessedPush(before: string | undefined, after: string, at: Time): Push {
+  return { before, after, at, toldByWebhook: false, nature: "unchecked", declaredBy: [] };
+}
+
+function copyDetails(draft: Draft, snapshot: Snapshot): void {
+  const { subject } = draft;
+  const { title, body, labels, commentCount, changedFiles } = snapshot;
+  if (snapshot.draft !== subject.draft) {
+    record(draft, snapshot.draft ? "made_draft" : "made_ready");
+    Object.assign(subject, { draft: snapshot.draft, roundSince: draft.now, quiet: false });
+  }
+  const since = (name: string): Time => subject.requested.find((each) => each.name === name)?.since ?? draft.now;
+  Object.assign(subject, {
+    title,
+    body,
+    labels,
+    requested: snapshot.requested.map((name) => ({ name, since: since(name) })),
+  });
+  Object.assign(subject.sighting, { commentCount, changedFiles });
+  if (subject.opener?.account.id === snapshot.opener.id) subject.opener.account = snapshot.opener;
+}

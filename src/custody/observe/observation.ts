@@ -1,0 +1,127 @@
+import type { Codeowners } from "../../policy/codeowners.ts";
+import type { Account, Role } from "../actor.ts";
+import type { Artifact } from "../review/proof.ts";
+import type { ArtifactRef, VerdictWord } from "../review/verdict.ts";
+import type { SlashCommand } from "../slash-commands.ts";
+import type { Known } from "../subject.ts";
+import type { Time } from "../time.ts";
+
+export type SeenReview = {
+  id: number;
+  account: Account;
+  state: VerdictWord | "dismissed";
+  commit: string;
+  at: Time;
+  url: string;
+  body: string;
+};
+
+export type SeenComment = { id: number; account: Account; at: Time; edited: boolean; url: string; body: string };
+
+/** What only a webhook can tell about a subject. `at` is GitHub's time of the event. */
+export type Hint =
+  | { kind: "opened"; at: Time; head: string; base: string }
+  | { kind: "pushed"; at: Time; before: string; after: string; sender?: Account }
+  | { kind: "retargeted"; at: Time; from: string; to: string }
+  | { kind: "closed"; at: Time; merged: boolean; sender?: Account }
+  | { kind: "reopened"; at: Time; sender?: Account }
+  | { kind: "reviewed"; review: SeenReview; base: string; commands: SlashCommand[] }
+  | { kind: "commanded"; at: Time; commentId: number; account: Account; commands: SlashCommand[] }
+  | { kind: "deleted"; artifact: ArtifactRef }
+  | { kind: "edited"; at: Time; revisionBefore?: string; revision?: string }
+  | { kind: "gone" }
+  | { kind: "rerun" };
+
+/** A pull request or an issue, as the API has it. */
+export type Snapshot = {
+  kind: "pr" | "issue";
+  title: string;
+  body: string;
+  state: "open" | "closed" | "merged";
+  draft: boolean;
+  revision: string;
+  base: string;
+  labels: string[];
+  requested: string[];
+  opener: Account;
+  createdAt: Time;
+  updatedAt: Time;
+  closedAt?: Time;
+  mergedBy?: Account;
+  commentCount: number;
+  changedFiles: number;
+  /** Our time when the read began. */
+  readAt: Time;
+};
+
+export type TimelineEntry =
+  { type: "commit"; sha: string; merge: boolean } | { type: "review"; id: number } | { type: "moved" };
+
+/** Each question that the rules can put to GitHub, with its answer. */
+export type Questions = {
+  reviews: { ask: object; answer: SeenReview[] };
+  comments: { ask: { count: number }; answer: SeenComment[] };
+  timeline: { ask: object; answer: TimelineEntry[] };
+  role: { ask: { account: Account }; answer: Role };
+  pushers: { ask: { before?: string; after: string }; answer: Account[] };
+  update_branch: { ask: { before?: string; after: string }; answer: boolean };
+  artifact: { ask: { ref: ArtifactRef }; answer: Artifact | "missing" };
+  files: { ask: { revision: string; base: string }; answer: { paths: string[]; count: number } };
+  codeowners: { ask: { base: string; stamp: string }; answer: Codeowners };
+  team: { ask: { team: string }; answer: string[] | "hidden" };
+  writers: { ask: object; answer: string[] };
+  merge_base: { ask: { revision: string; base: string }; answer: string };
+  diff: { ask: { revision: string; base: string }; answer: string | null };
+  issue: { ask: { number: number }; answer: { revision: string; text: string } | "missing" };
+  policy_copy: {
+    ask: { revision: string };
+    answer: { digest?: string; faults: NonNullable<Known["policyCopy"]>["faults"] };
+  };
+};
+
+export type Question = { [Kind in keyof Questions]: { kind: Kind } & Questions[Kind]["ask"] }[keyof Questions];
+
+export type Answered = {
+  [Kind in keyof Questions]: { kind: Kind; answer: Questions[Kind]["answer"] } & Questions[Kind]["ask"];
+}[keyof Questions];
+
+export type Fact = Answered | { kind: "failure"; key: string; reason: string };
+
+export function keyOfQuestion(question: Question): string {
+  switch (question.kind) {
+    case "role":
+      return `role ${question.account.id}`;
+    case "pushers":
+    case "update_branch":
+      return `${question.kind} ${question.after}`;
+    case "artifact":
+      return `artifact ${question.ref.kind} ${question.ref.id}`;
+    case "team":
+      return question.team;
+    case "diff":
+      return `diff ${question.revision}`;
+    case "issue":
+      return `issue ${question.number}`;
+    default:
+      return question.kind;
+  }
+}
+
+/** Everything learnt about a subject since it was last saved. Without a snapshot, GitHub could not be read. */
+export type Observation = {
+  hints: Hint[];
+  snapshot?: Snapshot;
+  unreachable?: string;
+  facts: Fact[];
+  /** The login of the App's own bot. */
+  appLogin: string;
+  /** How many reviews each actor owes elsewhere, when reviewers are to be picked. */
+  loads?: Record<string, number>;
+};
+
+export function answersOf<Kind extends keyof Questions>(
+  facts: Fact[],
+  kind: Kind,
+): Extract<Answered, { kind: Kind }>[] {
+  return facts.filter((fact): fact is Extract<Answered, { kind: Kind }> => fact.kind === kind);
+}

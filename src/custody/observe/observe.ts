@@ -1,0 +1,126 @@
+import { type Account, userId } from "../actor.ts";
+import { actOf, type Draft, record, type View } from "../draft.ts";
+import { markerIn, STATUS_MARKER } from "../marker.ts";
+import { markDelivered } from "../review/delivery.ts";
+import { type ArtifactRef, verdictById } from "../review/verdict.ts";
+import { slashCommandsIn } from "../slash-commands.ts";
+import { newSubject, type Subject } from "../subject.ts";
+import { noteCommands } from "../team/commands.ts";
+import { later, wholeSecond } from "../time.ts";
+import { end, followHint, followSnapshot, guessedPush, isBehind } from "./changes.ts";
+import { forgetArtifact, learnArtifact, learnFacts, noteFailures } from "./facts.ts";
+import { answersOf, type Hint, type Observation, type SeenComment, type Snapshot } from "./observation.ts";
+import { checkAgainstTimeline, noteReview } from "./reviews.ts";
+
+/** A subject as it is first read. Its past is unknown until its webhooks or its timeline tell it. */
+export function firstSight(view: Omit<View, "subject">, key: string, snapshot: Snapshot): Subject {
+  const { kind, revision, base, draft, updatedAt, createdAt } = snapshot;
+  const subject = { ...newSubject(kind, key, revision, view.now), base, draft };
+  subject.opener = actOf({ ...view, subject }, snapshot.opener, createdAt);
+  subject.quiet = createdAt < view.repository.since;
+  if (kind === "pr") subject.pushes = [guessedPush(undefined, revision, updatedAt)];
+  const untold = [`head ${revision}`, `base ${base}`, "close", "reopen"];
+  Object.assign(subject.sighting, { updatedAt, headSince: updatedAt, baseSince: updatedAt, untold });
+  return subject;
+}
+
+/**
+ * Brings a subject up to date: first what its webhooks tell, then what the API says now.
+ * A merge is left to `concludeMerge`, so that the gate is judged at the merge with everything known.
+ */
+export function observe(draft: Draft, observation: Observation): void {
+  const { subject } = draft;
+  const { hints, facts, appLogin } = observation;
+  const isOurs = (account: Account): boolean => account.login.toLowerCase() === appLogin.toLowerCase();
+  const mergedAt = hints.findIndex((hint) => hint.kind === "closed" && hint.merged);
+  for (const [at, hint] of hints.entries()) {
+    if (subject.state !== "merged" && (mergedAt < 0 || at < mergedAt)) applyHint(draft, hint, isOurs);
+    if (hint.kind === "commanded") noteCommands(draft, `comment ${hint.commentId}`, hint, hint.commands);
+  }
+  if (subject.state === "merged") return;
+  const unread = applySnapshot(draft, observation);
+  if (subject.state !== "open") return;
+
+  const closedAt = observation.snapshot?.closedAt;
+  for (const review of answersOf(facts, "reviews").flatMap(({ answer }) => answer)) {
+    if (closedAt !== undefined && review.at >= closedAt) continue;
+    noteReview(draft, review);
+    if (isOurs(review.account)) recognise(draft, review.body, { kind: "review", id: review.id }, review.url);
+  }
+  for (const { answer } of answersOf(facts, "timeline")) checkAgainstTimeline(draft, answer);
+  for (const { answer, count } of answersOf(facts, "comments")) {
+    for (const comment of answer) noteComment(draft, comment, isOurs);
+    subject.sighting.commentsRead = Math.min(count, answer.length);
+  }
+  learnFacts(draft, facts);
+  for (const { ref, answer } of answersOf(facts, "artifact")) learnArtifact(draft, ref, answer);
+
+  if (observation.snapshot) noteFailures(subject, facts);
+  if (unread) subject.known.failures.subject = unread;
+}
+
+function applyHint(draft: Draft, hint: Hint, isOurs: (account: Account) => boolean): void {
+  const { subject } = draft;
+  followHint(draft, hint);
+  if (subject.state !== "open") return;
+  if (hint.kind !== "rerun") subject.quiet = false;
+  if (hint.kind === "deleted") forgetArtifact(draft, hint.artifact);
+  if (hint.kind === "reviewed") {
+    const { review } = hint;
+    noteReview(draft, review, review.state === "dismissed" ? undefined : hint);
+    if (!isOurs(review.account))
+      noteCommands(draft, `review ${review.id}`, { ...review, revision: review.commit }, hint.commands);
+  }
+}
+
+/** Returns why the subject cannot be taken as current, if it cannot. */
+function applySnapshot(draft: Draft, { snapshot, hints, unreachable }: Observation): string | undefined {
+  const { sighting } = draft.subject;
+  // With no news, the last known state serves. With news that cannot be confirmed, nothing may pass on it.
+  if (!snapshot) return hints.length > 0 ? unreachable : undefined;
+  if (snapshot.readAt < sighting.readAt) return undefined;
+  if (draft.subject.state === "open" || snapshot.state !== "closed") sighting.lookAgainAt = undefined;
+  if (isBehind(draft, snapshot)) {
+    sighting.lookAgainAt = later(draft.now, 1000);
+    return "GitHub's API is behind its own webhook.";
+  }
+  if (draft.subject.state === "open" && snapshot.updatedAt > sighting.updatedAt) draft.subject.quiet = false;
+  followSnapshot(draft, snapshot);
+  const lagsBehindEdit = hints.some((hint) => hint.kind === "edited" && hint.at > snapshot.updatedAt);
+  if (lagsBehindEdit) sighting.lookAgainAt = later(draft.now, 3000);
+  return undefined;
+}
+
+export function concludeMerge(draft: Draft, { hints, snapshot }: Observation): void {
+  const hint = hints.find((each) => each.kind === "closed" && each.merged);
+  if (draft.subject.state === "merged" || (!hint && snapshot?.state !== "merged")) return;
+  const by = snapshot?.mergedBy ?? (hint && "sender" in hint ? hint.sender : undefined);
+  draft.subject.sighting.lookAgainAt = undefined;
+  end(draft, "merged", by && userId(by.login));
+}
+
+function noteComment(draft: Draft, comment: SeenComment, isOurs: (account: Account) => boolean): void {
+  if (isOurs(comment.account)) {
+    recognise(draft, comment.body, { kind: "comment", id: comment.id }, comment.url);
+  } else if (!comment.edited && comment.at >= wholeSecond(draft.repository.since)) {
+    noteCommands(draft, `comment ${comment.id}`, { ...comment, commentId: comment.id }, slashCommandsIn(comment.body));
+  }
+}
+
+/** Finds a write of the App's own whose outcome was not seen, so that it is not made again. */
+function recognise(draft: Draft, body: string, ref: ArtifactRef, url: string): void {
+  const { subject } = draft;
+  const id = markerIn(body);
+  const verdict = verdictById(subject, id);
+  if (verdict && (verdict.posting || verdict.delivery.kind === "pending_delivery")) {
+    markDelivered(draft, verdict, { ...ref, url, reviewId: ref.kind === "review" ? ref.id : undefined });
+  }
+  if (id === STATUS_MARKER && ref.kind === "comment" && subject.statusComment.id === undefined)
+    subject.statusComment = { id: ref.id };
+  subject.errands = subject.errands.filter((errand) => errand.id !== id);
+}
+
+export function recordFirstSight(draft: Draft): void {
+  const { opener, base } = draft.subject;
+  record(draft, "subject_seen", opener && userId(opener.account.login), { base: base || undefined });
+}

@@ -1,0 +1,166 @@
+import { type Actor, type ActorId, nameOf } from "../actor.ts";
+import { type Draft, isObserving, record } from "../draft.ts";
+import { refuseIfMoved, refuseIfTerminal } from "../fences.ts";
+import { answerRevisionRequests } from "../handoff/handoff.ts";
+import { isRefusal, type Refusal, refuse } from "../refusal.ts";
+import { isCurrent } from "../subject.ts";
+import { holderIn, isUnfinished, setHolder } from "./lease.ts";
+import { type Artifact, artifactNamed, judgeProof, type ProofReading } from "./proof.ts";
+import { type ArtifactRef, isObjection, isPending, reviewersOf, type Verdict, verdictById } from "./verdict.ts";
+
+export type DeliveryInput =
+  { kind: "delivered"; proofUrl: string } | { kind: "pending_delivery"; reason: string } | { kind: "post" };
+
+/** What a delivery needs from outside the subject. */
+export type Means = { proof: ProofReading; fitsGitHub: (verdict: Verdict) => boolean };
+
+export function pendingFor(owner: ActorId, reason: string): Verdict["delivery"] {
+  return { kind: "pending_delivery", owner, reason };
+}
+
+export function refuseIfTooLarge(verdict: Verdict, { fitsGitHub }: Pick<Means, "fitsGitHub">): Refusal | undefined {
+  if (fitsGitHub(verdict)) return undefined;
+  const next = "Shorten the findings, or post it yourself and send the delivery `delivered`.";
+  return refuse("too_large", "The review would not fit GitHub's limit of 65,536 characters.", next);
+}
+
+/** Gives a verdict the delivery that its reviewer chose. */
+export function applyDelivery(draft: Draft, verdict: Verdict, input: DeliveryInput, means: Means): Refusal | undefined {
+  if (input.kind === "delivered") {
+    const ref = artifactNamed(draft, input.proofUrl);
+    return isRefusal(ref) ? ref : applyProof(draft, verdict, ref, means.proof);
+  }
+  const tooLarge = input.kind === "post" && refuseIfTooLarge(verdict, means);
+  if (tooLarge) return tooLarge;
+  verdict.unverifiedProof = undefined;
+  if (isObserving(draft)) {
+    observeOnly(draft, verdict, input.kind === "post");
+  } else if (input.kind === "post") {
+    verdict.posting ??= {};
+    verdict.delivery = pendingFor(verdict.reviewer, "The App is posting it.");
+  } else {
+    verdict.posting = undefined;
+    verdict.delivery = pendingFor(verdict.reviewer, input.reason);
+  }
+  return undefined;
+}
+
+export function applyProof(draft: Draft, verdict: Verdict, ref: ArtifactRef, proof: ProofReading): Refusal | undefined {
+  const judgement = judgeProof(draft, verdict.reviewer, verdict.verdict, proof);
+  if (isRefusal(judgement)) return judgement;
+  verdict.posting = undefined;
+  if (isObserving(draft)) {
+    observeOnly(draft, verdict, "proves" in judgement);
+  } else if ("proves" in judgement) {
+    markDelivered(draft, verdict, judgement.proves);
+  } else {
+    verdict.unverifiedProof = ref;
+    verdict.delivery = pendingFor(verdict.reviewer, judgement.undecided);
+  }
+  return undefined;
+}
+
+export function observeOnly(draft: Draft, verdict: Verdict, wouldBeDelivered: boolean): void {
+  verdict.delivery = { kind: "observed" };
+  verdict.wouldBeDelivered = wouldBeDelivered;
+  arrive(draft, verdict);
+}
+
+export function markDelivered(
+  draft: Draft,
+  verdict: Verdict,
+  artifact: Pick<Artifact, "kind" | "id" | "url" | "reviewId">,
+): void {
+  const { subject } = draft;
+  const { kind, id, url, reviewId } = artifact;
+  verdict.posting = undefined;
+  verdict.unverifiedProof = undefined;
+  if (verdict.delivery.kind === "returned") {
+    verdict.postedUrl = url;
+    record(draft, "verdict_posted", verdict.reviewer, { verdictId: verdict.id, url });
+    return;
+  }
+  // One artifact counts once: as this verdict's proof it stops being a review of its own.
+  subject.verdicts = subject.verdicts.filter((other) => !(other.native && other.proof?.id === reviewId));
+  verdict.proof = { kind, id, reviewId };
+  verdict.delivery = { kind: "delivered", proofUrl: url };
+  record(draft, "verdict_delivered", verdict.reviewer, { verdictId: verdict.id, proofUrl: url });
+  arrive(draft, verdict);
+}
+
+/** What follows once a verdict has reached those it is for. */
+export function arrive(draft: Draft, verdict: Verdict): void {
+  const { subject } = draft;
+  for (const reviewer of reviewersOf(verdict)) {
+    for (const lease of subject.leases.filter((each) => each.slot === "review" && isUnfinished(each))) {
+      const holder = holderIn(lease, reviewer);
+      const isDuos = subject.duos.some((duo) => duo.state === "open" && duo.leaseId === lease.leaseId);
+      if (holder && !isDuos) setHolder(lease, holder, "answered");
+    }
+    answerRevisionRequests(draft, reviewer, "reviewer");
+    if (verdict.verdict === "commented") continue;
+    for (const objection of subject.verdicts.filter((each) => isObjection(each) && each !== verdict)) {
+      for (const { from } of objection.successors?.filter(({ to }) => to === reviewer) ?? []) {
+        if (objection.liftedFor?.includes(from)) continue;
+        objection.liftedFor = [...(objection.liftedFor ?? []), from];
+        record(draft, "objection_lifted", reviewer, { verdictId: objection.id, succeeds: from });
+      }
+    }
+  }
+}
+
+export function withdraw(draft: Draft, verdict: Verdict, reason: string, by?: ActorId): void {
+  if (verdict.delivery.kind === "withdrawn") return;
+  const lease = draft.subject.leases.find(({ leaseId }) => leaseId === verdict.leaseId);
+  for (const holder of isPending(verdict) && lease ? lease.holders : []) {
+    if (lease && reviewersOf(verdict).includes(holder.actor)) setHolder(lease, holder, "answered");
+  }
+  verdict.delivery = { kind: "withdrawn", reason };
+  verdict.posting = undefined;
+  verdict.unverifiedProof = undefined;
+  record(draft, "verdict_withdrawn", by, { verdictId: verdict.id, reviewer: verdict.reviewer, reason });
+  for (const copy of draft.subject.verdicts) if (copy.carriedFrom === verdict.id) withdraw(draft, copy, reason, by);
+}
+
+export type Deliver = { verdictId: string; delivery: DeliveryInput };
+
+export function deliver(draft: Draft, caller: Actor, command: Deliver, means: Means): Verdict | Refusal {
+  const verdict = verdictById(draft.subject, command.verdictId);
+  const input = command.delivery;
+  if (!verdict)
+    return refuse("not_found", `There is no verdict ${command.verdictId} here.`, "Take its id from status.");
+  const operatorAsksToPost = caller.role === "operator" && input.kind === "post";
+  if (verdict.reviewer !== caller.id && !operatorAsksToPost) {
+    return refuse("not_holder", `${nameOf(verdict.reviewer)} owns that verdict.`, "Only its owner can deliver it.");
+  }
+  const { kind } = verdict.delivery;
+  if (kind === "delivered" || kind === "observed" || verdict.postedUrl) return verdict;
+
+  const refusal = refuseIfTerminal(draft) ?? refuseIfMoved(draft, verdict.revision);
+  if (refusal) return refusal;
+  if (kind === "superseded" || kind === "withdrawn" || !isCurrent(draft.subject, verdict)) {
+    return refuse(
+      "stale_generation",
+      `That verdict is ${kind === "withdrawn" ? kind : "superseded"}.`,
+      "Read your inbox.",
+    );
+  }
+  if (kind === "returned") return postLocalVerdict(draft, verdict, operatorAsksToPost, means);
+
+  const before = JSON.stringify(verdict);
+  const failed = applyDelivery(draft, verdict, input, means);
+  if (failed) return failed;
+  if (isPending(verdict) && JSON.stringify(verdict) !== before) {
+    record(draft, "delivery_pending", caller.id, { verdictId: verdict.id, delivery: verdict.delivery });
+  }
+  return verdict;
+}
+
+function postLocalVerdict(draft: Draft, verdict: Verdict, mayPost: boolean, means: Means): Verdict | Refusal {
+  if (!mayPost || draft.subject.kind === "doc") {
+    const next = "On a pull request or an issue, an operator can also have it posted, with the delivery `post`.";
+    return refuse("wrong_route", "That verdict was returned to the author's inbox, and is complete.", next);
+  }
+  verdict.posting ??= {};
+  return refuseIfTooLarge(verdict, means) ?? verdict;
+}

@@ -1,0 +1,85 @@
+import { type Account, type ActorId, nameOf } from "../actor.ts";
+import { actsAs } from "../authorship.ts";
+import type { View } from "../draft.ts";
+import { parseProofUrl } from "../proof-url.ts";
+import { type Refusal, refuse } from "../refusal.ts";
+import { isCurrent, short } from "../subject.ts";
+import { type ArtifactRef, sameArtifact, type VerdictWord } from "./verdict.ts";
+
+/** A review, review comment or comment, as read back from GitHub by its id. */
+export type Artifact = ArtifactRef & {
+  /** The pull request or issue that GitHub says it is on. */
+  number: number;
+  account?: Account;
+  url: string;
+  body: string;
+  submitted: boolean;
+  /** Of a review comment: the commit it was written for, and the review it is part of. */
+  commit?: string;
+  reviewId?: number;
+};
+
+/** Absent: GitHub could not be asked. */
+export type ProofReading = Artifact | "missing" | undefined;
+
+export function rejectProof(detail: string): Refusal {
+  const next = "Link to your own review of this revision, or send the delivery `post` and the App will post it.";
+  return refuse("proof_rejected", detail, next);
+}
+
+/** The artifact that a URL names. The URL is only ever parsed, never requested. */
+export function artifactNamed(view: View, proofUrl: string): ArtifactRef | Refusal {
+  const ref = parseProofUrl(proofUrl);
+  if (!ref)
+    return rejectProof("The URL does not end in #pullrequestreview-<id>, #discussion_r<id> or #issuecomment-<id>.");
+  const { fullName, webUrl } = view.repository;
+  const here =
+    ref.host.toLowerCase() === new URL(webUrl).host &&
+    `${ref.owner}/${ref.repo}`.toLowerCase() === fullName.toLowerCase() &&
+    String(ref.number) === view.subject.key;
+  return here ? { kind: ref.kind, id: ref.id } : rejectProof(`The URL is not on ${fullName}#${view.subject.key}.`);
+}
+
+export type ProofJudgement = { proves: Artifact } | { undecided: string } | Refusal;
+
+export function judgeProof(view: View, reviewer: ActorId, word: VerdictWord, artifact: ProofReading): ProofJudgement {
+  const { subject } = view;
+  if (!artifact) return { undecided: "GitHub could not be reached to read the proof back. The App keeps trying." };
+  if (artifact === "missing") return rejectProof("GitHub has no such review or comment.");
+  if (String(artifact.number) !== subject.key)
+    return rejectProof(`It is on #${artifact.number}, not on #${subject.key}.`);
+  if (!artifact.account || !actsAs(view, reviewer, artifact.account)) {
+    return rejectProof(
+      `It is by ${artifact.account?.login ?? "a deleted account"}, which is no login of ${nameOf(reviewer)}.`,
+    );
+  }
+  if (!artifact.submitted) return rejectProof("The review has not been submitted.");
+
+  const review = subject.reviews.find(({ id }) => id === artifact.reviewId);
+  if (review?.dismissed) return rejectProof("The review was dismissed.");
+  if (review && review.state !== "commented" && review.state !== word) {
+    return rejectProof(`The review says ${review.state}, and the verdict says ${word}.`);
+  }
+  const isSame = (proof: ArtifactRef & { reviewId?: number }): boolean =>
+    sameArtifact(proof, artifact) || (proof.reviewId !== undefined && proof.reviewId === artifact.reviewId);
+  if (subject.verdicts.some((other) => !other.native && other.proof && isSame(other.proof))) {
+    return rejectProof("It is already the proof of another verdict.");
+  }
+
+  if (artifact.kind === "comment") {
+    const digits = subject.revision.replace("sha256:", "");
+    const named = artifact.body.toLowerCase().match(/\b[0-9a-f]{7,64}\b/g) ?? [];
+    return named.some((hex) => digits.startsWith(hex))
+      ? { proves: artifact }
+      : rejectProof(`The comment does not name the revision ${short(subject.revision)}.`);
+  }
+  const given = { revision: artifact.commit ?? review?.commit ?? "", base: review?.base ?? subject.base };
+  if (!isCurrent(subject, given))
+    return rejectProof(`It was not given for ${short(subject.revision)} on this base branch.`);
+  if (artifact.kind === "review" && review?.certainty !== "certain") {
+    return review?.certainty === "unsure"
+      ? rejectProof(`It cannot be shown that the review was given for ${short(subject.revision)}.`)
+      : { undecided: "GitHub has not yet shown which commit the review was given for. The App keeps trying." };
+  }
+  return { proves: artifact };
+}

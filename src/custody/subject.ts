@@ -1,0 +1,194 @@
+import type { Account, ActorId, Role } from "./actor.ts";
+import type { Duo } from "./duo/duo.ts";
+import type { Handoff, Instructions, ReviewRequest } from "./handoff/handoff.ts";
+import type { Lease, Slot } from "./review/lease.ts";
+import type { Verdict } from "./review/verdict.ts";
+import { ALWAYS, type Time } from "./time.ts";
+
+/** Something done under a GitHub login, with the agents that shared the login at that time. */
+export type Act = { account: Account; at: Time; sharedBy: ActorId[] };
+
+export type Push = {
+  before?: string;
+  after: string;
+  at: Time;
+  /** Unknown until the webhook names the sender, or the commits have been read. */
+  by?: Act[];
+  toldByWebhook: boolean;
+  nature: "unchecked" | "authored" | "update_branch";
+  /** Set when the pushers' permissions are first known, and never lifted by a later grant. */
+  byOutsider?: boolean;
+  declaredBy: ActorId[];
+};
+
+/** A review as GitHub has it. `commit` and `base` are those it was first seen for. */
+export type GitHubReview = Act & {
+  id: number;
+  state: "approved" | "changes_requested" | "commented";
+  dismissed: boolean;
+  commit: string;
+  base: string;
+  certainty: "certain" | "unchecked" | "unsure";
+  url: string;
+};
+
+/** How far GitHub's view of the subject has been followed. Times are GitHub's, except where noted. */
+export type Sighting = {
+  updatedAt: Time;
+  /** Our time when the newest accepted read began. */
+  readAt: Time;
+  heads: string[];
+  /** From these times on, the HEAD and the base are known to have been what they are now. */
+  headSince: Time;
+  baseSince: Time;
+  /** Changes that were read from the API, and whose webhooks may still arrive. */
+  untold: string[];
+  /** Our time when a webhook last told of a change. */
+  toldAt?: Time;
+  /** Our time at which to read again, because what was read may have been stale. */
+  lookAgainAt?: Time;
+  commentCount: number;
+  commentsRead: number;
+  changedFiles: number;
+};
+
+/** What has been read from GitHub besides the subject itself. */
+export type Known = {
+  roles: Record<number, Role>;
+  teams: { team: string; members: string[]; hidden: boolean }[];
+  files?: { revision: string; base: string; paths: string[]; complete: boolean };
+  owners?: { stamp: string; byPath: [string, string[]][] };
+  mergeBase?: { revision: string; base: string; sha: string };
+  /** A digest of the change itself for each revision and base; null where it cannot be compared. */
+  diffs: Record<string, string | null>;
+  policyCopy?: { revision: string; differs: boolean; faults: { line: number; column: number; message: string }[] };
+  /** Why the last attempt to read something failed, by what it was. */
+  failures: Record<string, string>;
+};
+
+export type TypedCommand = Act & {
+  key: string;
+  commentId?: number;
+  name: string;
+  args: string;
+  /** The commit that was HEAD when it was written, if that can be shown. */
+  revision?: string;
+};
+
+/** A write that the App owes GitHub, apart from verdicts, the check and the status comment. */
+export type Errand = { id: string; notBefore?: Time } & (
+  | { kind: "say"; to?: string; text: string }
+  | { kind: "react"; commentId: number }
+  | { kind: "request_review"; login: string }
+);
+
+export type Assignment = {
+  /** The requirements that reviewers have been chosen for. Each is served once. */
+  served: string[];
+  agents: { actor: ActorId; since: Time }[];
+  problems: string[];
+  /** The revision for which the last reviewers were asked again. */
+  askedAgainFor?: string;
+};
+
+export type Subject = {
+  kind: "pr" | "issue" | "doc";
+  /** The number, or a document's name. */
+  key: string;
+  title: string;
+  body: string;
+  state: "open" | "closed" | "merged";
+  draft: boolean;
+  revision: string;
+  base: string;
+  labels: string[];
+  /** People and teams in GitHub's own reviewers box. */
+  requested: { name: string; since: Time }[];
+  firstSeenAt: Time;
+  /** When this revision became ready for review. */
+  roundSince: Time;
+  /** Nothing has happened on it since the App was installed. */
+  quiet: boolean;
+  sighting: Sighting;
+  known: Known;
+
+  opener?: Act;
+  pushes: Push[];
+  declarations: { actor: ActorId; revision: string; ruled: boolean }[];
+  /** An operator's ruling on who the author is. */
+  settledAuthor?: ActorId;
+
+  generations: Record<Slot, number>;
+  leases: Lease[];
+  reviews: GitHubReview[];
+  verdicts: Verdict[];
+  override?: { by: ActorId; reason: string; revision: string; base: string; at: Time };
+  gateAtEnd?: { state: "clear" | "waiting" | "blocked"; reasons: string[] };
+
+  requests: ReviewRequest[];
+  handoffs: Handoff[];
+  instructions?: Instructions;
+  repairsSpent: number;
+  duos: Duo[];
+  duoAskedBy?: ActorId;
+
+  assignment: Assignment;
+  reminded: string[];
+  commands: TypedCommand[];
+  commandsSeen: string[];
+  errands: Errand[];
+  statusComment: { id?: number; digest?: string; notBefore?: Time };
+};
+
+export function newSubject(kind: Subject["kind"], key: string, revision: string, now: Time): Subject {
+  return {
+    kind,
+    key,
+    title: key,
+    body: "",
+    state: "open",
+    draft: false,
+    revision,
+    base: "",
+    labels: [],
+    requested: [],
+    firstSeenAt: now,
+    roundSince: now,
+    quiet: false,
+    sighting: {
+      updatedAt: ALWAYS,
+      readAt: ALWAYS,
+      heads: [revision],
+      headSince: ALWAYS,
+      baseSince: ALWAYS,
+      untold: [],
+      commentCount: 0,
+      commentsRead: 0,
+      changedFiles: 0,
+    },
+    known: { roles: {}, teams: [], diffs: {}, failures: {} },
+    pushes: [],
+    declarations: [],
+    generations: { review: 0, implement: 0, task_done: 0 },
+    leases: [],
+    reviews: [],
+    verdicts: [],
+    requests: [],
+    handoffs: [],
+    repairsSpent: 0,
+    duos: [],
+    assignment: { served: [], agents: [], problems: [] },
+    reminded: [],
+    commands: [],
+    commandsSeen: [],
+    errands: [],
+    statusComment: {},
+  };
+}
+
+export const short = (revision: string): string => revision.replace("sha256:", "").slice(0, 7);
+
+/** Whether something was given for the subject as it is now. */
+export function isCurrent(subject: Subject, given: { revision: string; base: string }): boolean {
+  return given.revision === subject.revision && given.base === subject.base;
+}

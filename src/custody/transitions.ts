@@ -1,0 +1,65 @@
+import type { ActorId } from "./actor.ts";
+import { type Draft, record } from "./draft.ts";
+import { endOpenDuo } from "./duo/duo.ts";
+import { isLive } from "./handoff/handoff.ts";
+import { spendRepair } from "./handoff/repairs.ts";
+import { fenceLease, SLOTS } from "./review/lease.ts";
+
+/** Ends everything that was in progress, as a new revision, a new base, a close and a reopening all do. */
+function interrupt(draft: Draft, why: string): void {
+  const { subject } = draft;
+  endOpenDuo(draft, "stale", why);
+  for (const lease of subject.leases) fenceLease(draft, lease, why);
+  for (const slot of SLOTS) subject.generations[slot] += 1;
+
+  for (const verdict of subject.verdicts) {
+    verdict.posting = undefined;
+    verdict.unverifiedProof = undefined;
+    if (verdict.delivery.kind !== "pending_delivery") continue;
+    verdict.delivery = { kind: "superseded" };
+    record(draft, "verdict_superseded", verdict.reviewer, { verdictId: verdict.id, why });
+  }
+  for (const request of subject.requests) if (request.state === "open") request.state = "fenced";
+  for (const handoff of subject.handoffs.filter(isLive)) {
+    const outlivesRevision =
+      handoff.kind === "discussion" || handoff.kind === "decision" || handoff.kind === "revision";
+    if (subject.state === "open" && outlivesRevision) continue;
+    handoff.state = "fenced";
+    if (handoff.kind !== "notice") record(draft, "handoff_fenced", undefined, { handoffId: handoff.id, why });
+  }
+  subject.roundSince = draft.now;
+  subject.quiet = false;
+}
+
+export function moveRevision(draft: Draft, revision: string, by?: ActorId): void {
+  const { subject } = draft;
+  const from = subject.revision;
+  spendRepair(draft);
+  for (const handoff of subject.handoffs) {
+    if (handoff.state === "sent" && handoff.sentBackTo === "author") handoff.state = "done";
+  }
+  subject.revision = revision;
+  if (!subject.sighting.heads.includes(revision)) subject.sighting.heads.push(revision);
+  record(draft, "revision_moved", by, { from });
+  interrupt(draft, "The revision changed.");
+}
+
+export function moveBase(draft: Draft, base: string): void {
+  record(draft, "base_changed", undefined, { from: draft.subject.base, to: base });
+  draft.subject.base = base;
+  interrupt(draft, "The base branch changed.");
+}
+
+export function close(draft: Draft, state: "closed" | "merged", by?: ActorId): void {
+  draft.subject.state = state;
+  draft.subject.errands = [];
+  record(draft, state, by, { gate: draft.subject.gateAtEnd?.state });
+  interrupt(draft, `It was ${state}.`);
+}
+
+export function reopen(draft: Draft, by?: ActorId): void {
+  draft.subject.state = "open";
+  draft.subject.gateAtEnd = undefined;
+  record(draft, "reopened", by);
+  interrupt(draft, "It was reopened.");
+}

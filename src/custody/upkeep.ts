@@ -1,0 +1,51 @@
+import type { Draft, View } from "./draft.ts";
+import { mendDuo } from "./duo/record-axis.ts";
+import type { Evaluation } from "./evaluate/evaluate.ts";
+import { finishHandoffs } from "./handoff/answer.ts";
+import { answersOf, type Observation } from "./observe/observation.ts";
+import { concludeMerge, observe } from "./observe/observe.ts";
+import { expireLeases, isAtWork, isUnfinished } from "./review/lease.ts";
+import { assignReviewers } from "./team/assignment.ts";
+import { carryOver } from "./team/carry-over.ts";
+import { runCommands } from "./team/commands.ts";
+import { reminderTime, sendReminders } from "./team/reminders.ts";
+import type { Time } from "./time.ts";
+
+/** What follows from the passing of time, from revoked tokens and from the last decision. Runs around every command. */
+export function upkeep(draft: Draft): void {
+  if (draft.subject.state !== "open") return;
+  expireLeases(draft);
+  mendDuo(draft);
+  finishHandoffs(draft);
+}
+
+/** Applies an observation of GitHub, and everything that the App does of its own accord in answer to it. */
+export function catchUp(draft: Draft, observation: Observation): void {
+  observe(draft, observation);
+  if (draft.subject.state === "open") carryOver(draft);
+  concludeMerge(draft, observation);
+  upkeep(draft);
+  runCommands(draft);
+  if (draft.subject.state !== "open") return;
+  upkeep(draft);
+  const [writers] = answersOf(observation.facts, "writers");
+  assignReviewers(draft, writers && { writers: writers.answer, loads: observation.loads ?? {} });
+  sendReminders(draft);
+}
+
+/** The next time at which this subject needs attention even if nothing happens to it. */
+export function wakeTime(view: View, { steps, turn }: Evaluation): Time | undefined {
+  const { subject } = view;
+  const times = [subject.sighting.lookAgainAt];
+  if (subject.state === "open") {
+    const holders = subject.leases.filter(isUnfinished).flatMap((lease) => lease.holders.filter(isAtWork));
+    const writes = [subject.statusComment, ...subject.errands, ...subject.verdicts.map(({ posting }) => posting)];
+    const ahead = [...steps.map(({ offeredFrom }) => offeredFrom), ...writes.map((write) => write?.notBefore)];
+    times.push(
+      ...holders.map(({ expiresAt }) => expiresAt),
+      ...turn.map((step) => reminderTime(view, step)),
+      ...ahead.filter((time) => time !== undefined && time > view.now),
+    );
+  }
+  return times.filter((time) => time !== undefined).sort()[0];
+}
