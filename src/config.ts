@@ -36,8 +36,10 @@ function wholeNumber(min: number, max: number, fix: string) {
   return z.string().regex(/^\d+$/, fix).transform(Number).pipe(z.number(fix).min(min, fix).max(max, fix));
 }
 
+const URL_FIX = "must be like https://custody.example.com";
 export const publicUrlSchema = z
-  .url({ protocol: /^https?$/, pattern: /^https?:\/\/[^\s?#@]+$/i, error: "must be like https://custody.example.com" })
+  .url(URL_FIX)
+  .regex(/^https?:\/\/[^\s?#@]+$/i, URL_FIX)
   .transform((url) => new URL(url).href.replace(/\/+$/, ""));
 
 const INTERVAL_FIX = "must be a duration with its unit, from 100ms to 24h, such as 15s or 5m";
