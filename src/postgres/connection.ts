@@ -1,0 +1,70 @@
+import pg from "pg";
+import { DatabaseUnavailable } from "../service/outages.ts";
+
+interface Connection {
+  query<Row>(text: string, values?: unknown[]): Promise<Row[]>;
+  commit(): Promise<void>;
+}
+
+/** Connection faults, exhausted resources, shutdowns and time-outs, and a primary that became a standby. */
+const OUTAGE_CODES = /^(080|53|57|58|25P03|25006|55P03)/;
+
+function isOutage(error: unknown): boolean {
+  if (error instanceof pg.DatabaseError) return OUTAGE_CODES.test(error.code ?? "");
+  // A TypeError is a value that pg could not serialise. The rest come from the socket or a time limit.
+  return !(error instanceof TypeError);
+}
+
+export function unavailable(cause: unknown): DatabaseUnavailable {
+  const { message, code } = cause as NodeJS.ErrnoException;
+  return new DatabaseUnavailable(`The database is unavailable: ${message || code}`, { cause });
+}
+
+/** Lends one connection, and returns it to the pool outside any transaction, or not at all. */
+export async function withConnection<T>(pool: pg.Pool, work: (connection: Connection) => Promise<T>): Promise<T> {
+  const client = await pool.connect().catch((error: unknown) => {
+    throw unavailable(error);
+  });
+  let outage: DatabaseUnavailable | undefined;
+  let returned = false;
+  // The pool does not listen to a client that it has lent, and an unheard 'error' ends the process.
+  const onError = (error: Error) => {
+    outage ??= unavailable(error);
+  };
+  client.on("error", onError);
+
+  async function run(text: string, values?: unknown[]): Promise<pg.QueryResult | pg.QueryResult[]> {
+    if (outage) throw outage;
+    if (returned) throw new Error("A query was sent on a transaction that had ended.");
+    try {
+      return await client.query(text, values);
+    } catch (error) {
+      if (!isOutage(error)) throw error;
+      outage ??= unavailable(error);
+      throw outage;
+    }
+  }
+
+  try {
+    return await work({
+      async query(text, values) {
+        const result = await run(text, values);
+        return Array.isArray(result) ? result.flatMap(({ rows }) => rows) : result.rows;
+      },
+      async commit() {
+        // After a failed statement PostgreSQL answers COMMIT with a rollback, and no error.
+        const { command } = (await run("COMMIT")) as pg.QueryResult;
+        if (command !== "COMMIT") throw new Error("The transaction was rolled back, because a statement in it failed.");
+      },
+    });
+  } catch (error) {
+    const rollback = run("ROLLBACK");
+    returned = true;
+    await rollback.catch(onError);
+    throw error;
+  } finally {
+    returned = true;
+    client.release(outage);
+    client.off("error", onError);
+  }
+}

@@ -1,0 +1,100 @@
+import pg from "pg";
+import type { Logger } from "pino";
+import { withConnection } from "./connection.ts";
+import { Listener } from "./listener.ts";
+import { migrate } from "./migrate.ts";
+
+export interface Sql {
+  query<Row>(text: string, values?: unknown[]): Promise<Row[]>;
+}
+
+export interface Transaction extends Sql {
+  /** Heard by every replica's listeners, if and when the transaction commits. */
+  notify(channel: string, payload: string): Promise<void>;
+  afterCommit(action: () => void): void;
+}
+
+export interface Database extends Sql {
+  embedded: boolean;
+  /** Inside `work`, query through `tx` alone: the embedded database has one connection, and `tx` holds it. */
+  transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T>;
+  /** `hear(undefined)` follows a reconnect, and means that notifications may have been missed. */
+  listen(channel: string, hear: (payload: string | undefined) => void): Promise<void>;
+  close(): Promise<void>;
+}
+
+const SERVER_SETTINGS: pg.PoolConfig = {
+  application_name: "review-custody",
+  max: 10,
+  keepAlive: true,
+  // The server gives up first, which frees its locks. The client's limit is for a server that says nothing.
+  statement_timeout: 4500,
+  query_timeout: 5000,
+  // Ends the transaction of a replica that froze while holding locks.
+  idle_in_transaction_session_timeout: 10_000,
+};
+
+// All of PGlite's connections share one session, so a second would see the first one's transaction.
+const EMBEDDED_SETTINGS: pg.PoolConfig = { max: 1, idleTimeoutMillis: 0 };
+
+/** Connects to PostgreSQL, or starts the embedded database, and applies the migrations. */
+export async function openDatabase(options: { databaseUrl?: string; dataDir: string; log: Logger }): Promise<Database> {
+  const { databaseUrl, dataDir, log } = options;
+  // Imported late, so that a replica on PostgreSQL never loads PGlite.
+  const embedded = databaseUrl ? undefined : await (await import("./embedded.ts")).startEmbedded(dataDir);
+  const address = { ...(embedded?.address ?? { connectionString: databaseUrl }), connectionTimeoutMillis: 5000 };
+  try {
+    await migrate(address, log);
+  } catch (error) {
+    await embedded?.stop();
+    throw error;
+  }
+
+  const types = new pg.TypeOverrides();
+  types.setTypeParser(pg.types.builtins.INT8, Number);
+  const settings = { ...address, ...(embedded ? EMBEDDED_SETTINGS : SERVER_SETTINGS), types };
+  const pool = new pg.Pool(settings);
+  pool.on("error", (error) => log.debug({ reason: error.message }, "An idle database connection was lost"));
+  const listener = new Listener(embedded ? undefined : settings, log);
+  let closing: Promise<void> | undefined;
+
+  async function transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
+    const actions: (() => void)[] = [];
+    const result = await withConnection(pool, async (connection) => {
+      await connection.query("BEGIN");
+      const value = await work({
+        query: connection.query,
+        afterCommit: (action) => void actions.push(action),
+        async notify(channel, payload) {
+          if (embedded) actions.push(() => listener.deliver(channel, payload));
+          else await connection.query("SELECT pg_notify($1, $2)", [channel, payload]);
+        },
+      });
+      await connection.commit();
+      return value;
+    });
+    for (const action of actions) {
+      try {
+        action();
+      } catch (error) {
+        // The commit stands, so the caller must not hear of a failure.
+        log.error({ err: error }, "An action after a commit failed");
+      }
+    }
+    return result;
+  }
+
+  async function close(): Promise<void> {
+    await listener.close();
+    await pool.end();
+    await embedded?.stop();
+  }
+
+  return {
+    embedded: embedded !== undefined,
+    query: (text, values) => withConnection(pool, (connection) => connection.query(text, values)),
+    transaction,
+    listen: (channel, hear) => listener.listen(channel, hear),
+    close: () => (closing ??= close()),
+  };
+}

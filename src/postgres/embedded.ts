@@ -1,0 +1,71 @@
+import { existsSync } from "node:fs";
+import { chmod, mkdir, mkdtemp, rename, rm, symlink } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { PGlite } from "@electric-sql/pglite";
+import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
+import type { ClientConfig } from "pg";
+import { lockFolder } from "./folder-lock.ts";
+
+/** A socket's whole path must fit in about 100 bytes. */
+const LONGEST_SOCKET_FOLDER = 80;
+const PORT = 5432;
+
+type Undo = () => Promise<void>;
+
+/** Serves PGlite on a unix socket. It takes no password, so the folder's mode is what keeps other users out. */
+export async function startEmbedded(dataDir: string): Promise<{ address: ClientConfig; stop: Undo }> {
+  const undo: Undo[] = [];
+  const stop = async () => {
+    for (const step of undo.splice(0).reverse()) await step();
+  };
+  try {
+    const folder = join(dataDir, "database");
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    await chmod(folder, 0o700);
+    const sockets = await shortPathTo(folder, undo);
+
+    const unlock = await lockFolder(sockets);
+    if (!unlock) {
+      throw new Error(
+        `Another process is using the embedded database in ${dataDir}. Stop it, choose another CUSTODY_DATA_DIR, or set DATABASE_URL to run several replicas.`,
+      );
+    }
+    undo.push(unlock);
+
+    const db = await openFiles(join(folder, "data"));
+    undo.push(() => db.close());
+
+    const path = join(sockets, `.s.PGSQL.${PORT}`);
+    await rm(path, { force: true });
+    // A connection that is closing still counts, so the pool of one needs spare places.
+    const server = new PGLiteSocketServer({ db, path, maxConnections: 4 });
+    await server.start();
+    undo.push(() => server.stop());
+
+    return { address: { host: sockets, port: PORT, user: "postgres", database: "postgres", ssl: false }, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+async function shortPathTo(folder: string, undo: Undo[]): Promise<string> {
+  if (Buffer.byteLength(folder) <= LONGEST_SOCKET_FOLDER) return folder;
+  const temporary = await mkdtemp(join(tmpdir(), "custody-"));
+  undo.push(() => rm(temporary, { recursive: true, force: true }));
+  const link = join(temporary, "db");
+  await symlink(folder, link);
+  return link;
+}
+
+/** A new database is made aside and then moved into place, so that a kill cannot leave half of one. */
+async function openFiles(path: string): Promise<PGlite> {
+  if (!existsSync(path)) {
+    const draft = `${path}.new`;
+    await rm(draft, { recursive: true, force: true });
+    await (await PGlite.create(draft)).close();
+    await rename(draft, path);
+  }
+  return PGlite.create(path);
+}
