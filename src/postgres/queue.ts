@@ -1,0 +1,50 @@
+import type { Logger } from "pino";
+import type { Job } from "../service/jobs.ts";
+import type { Database, Transaction } from "./database.ts";
+import type { Handler } from "./job-runs.ts";
+import { JobTable, type QueueStats } from "./job-table.ts";
+import { JobWorker } from "./job-worker.ts";
+
+export interface Queue {
+  /** Each job runs at least once after `tx` commits. Waiting jobs of one kind and key run as one. */
+  enqueue(tx: Transaction, jobs: Job[]): Promise<void>;
+  /**
+   * Starts handling jobs, one at a time for each kind and key across all replicas. A handler that throws is tried
+   * again for ever. Its signal aborts when this process can no longer be sure that it holds the job.
+   */
+  work(handle: Handler): Promise<void>;
+  /** Counts the jobs that are waiting, backing off or running. */
+  stats(): Promise<QueueStats>;
+  /** Lets running handlers finish, then aborts the slow ones and hands their jobs back. */
+  stop(): Promise<void>;
+}
+
+const CHANNEL = "custody_jobs";
+
+export async function openQueue(database: Database, { log }: { log: Logger }): Promise<Queue> {
+  const table = new JobTable(database, log);
+  await table.open();
+  let worker: JobWorker | undefined;
+  const wake = () => worker?.wake();
+
+  return {
+    async enqueue(tx, jobs) {
+      if (jobs.length === 0) return;
+      await table.add(tx, jobs);
+      tx.afterCommit(wake);
+      // Other replicas are woken only for what this one cannot start itself.
+      if (!worker?.hasRoomFor(jobs)) await tx.notify(CHANNEL, "");
+    },
+    async work(handle) {
+      if (worker) throw new Error("This queue already has a handler.");
+      worker = new JobWorker(table, handle, log);
+      await database.listen(CHANNEL, wake);
+      wake();
+    },
+    stats: () => table.stats(),
+    async stop() {
+      await worker?.stop();
+      await table.close();
+    },
+  };
+}

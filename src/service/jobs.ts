@@ -1,0 +1,17 @@
+/** A job carries nothing but its identity: handlers read the database. That is why equal jobs can coalesce. */
+export type Job = {
+  kind: "subject" | "check" | "repository" | "installation" | "sweep";
+  key: string;
+  installationId: number;
+};
+
+/** Thrown by a handler that knows when another try can succeed, such as the end of a rate limit. */
+export class RetryAt extends Error {
+  override name = "RetryAt";
+  readonly at: Date;
+
+  constructor(at: Date, message = `Try again at ${at.toISOString()}.`) {
+    super(message);
+    this.at = at;
+  }
+}
