@@ -1,0 +1,33 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import type { Logger } from "pino";
+import { type Config, defaultSweepIntervalMs, SettingsError } from "../config.ts";
+import type { Registration } from "./registration.ts";
+import { registrationRoutes } from "./routes.ts";
+
+/** Serves the registration page until the App exists, then frees the port. A config that has an App is returned as is. */
+export async function registerApp(config: Config, log: Logger): Promise<Config> {
+  if (config.app) return config;
+
+  const server = createServer();
+  // Whoever reaches this page becomes the App's owner, so HOST does not apply.
+  await once(server.listen(config.port, "127.0.0.1"), "listening").catch((error: NodeJS.ErrnoException) => {
+    throw new SettingsError(`PORT ${config.port} cannot be used (${error.code}). Set PORT to a free one.`);
+  });
+  const { port } = server.address() as AddressInfo;
+  const registration = await new Promise<Registration>((resolve) => {
+    server.on("request", getRequestListener(registrationRoutes(config, log, resolve).fetch));
+    process.stdout.write(`Open http://127.0.0.1:${port}/ to register your GitHub App.\n`);
+  });
+  const closed = once(server.close(), "close");
+  server.closeAllConnections();
+  await closed;
+  log.info({ appId: registration.app.id }, "Registered the GitHub App");
+
+  const isDefault = config.sweepIntervalMs === defaultSweepIntervalMs(config.poll);
+  const sweepIntervalMs = isDefault ? defaultSweepIntervalMs(registration.poll) : config.sweepIntervalMs;
+  // The port is kept even if it was chosen at random, because the App's callback URL names it.
+  return { ...config, ...registration, port, sweepIntervalMs };
+}

@@ -1,0 +1,82 @@
+import { randomBytes } from "node:crypto";
+import type { HttpBindings } from "@hono/node-server";
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import type { Logger } from "pino";
+import type { Config } from "../config.ts";
+import { type Choices, choicesFrom } from "./choices.ts";
+import { convertCode, type NewApp } from "./conversion.ts";
+import { manifestFor, readManifest } from "./manifest.ts";
+import { CONTENT_SECURITY_POLICY, formPage, forwardPage, problemPage } from "./pages.ts";
+import { type Registration, storeRegistration } from "./registration.ts";
+
+/** Any other name may be a stranger's, pointed at this machine. Any port will do: a tunnel may change it. */
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
+const EXPIRED = "This page was not made by the server that is running now.";
+
+const unguessable = () => randomBytes(24).toString("base64url");
+
+/** GitHub's manifest flow. `done` is called once the credentials are stored and the browser has its answer. */
+export function registrationRoutes(
+  config: Config,
+  log: Logger,
+  done: (registration: Registration) => void,
+): Hono<{ Bindings: HttpBindings }> {
+  const view = { token: unguessable(), manifest: readManifest(), dataDir: config.dataDir };
+  const attempts = new Map<string, { choices: Choices; created?: NewApp }>();
+  const routes = new Hono<{ Bindings: HttpBindings }>();
+
+  routes.get("/healthz", (c) => c.text("ok"));
+  routes.get("/readyz", (c) => c.text("The GitHub App is not registered yet.", 503));
+
+  routes.use(async (c, next) => {
+    if (!LOOPBACK_HOST.test(c.req.header("host") ?? "")) return c.text("Open this page at 127.0.0.1.", 403);
+    c.header("content-security-policy", CONTENT_SECURITY_POLICY);
+    c.header("cache-control", "no-store");
+    return next();
+  });
+
+  routes.get("/", (c) => {
+    const mode = config.poll || !config.publicUrl ? "poll" : "webhooks";
+    return c.html(formPage({ ...view, form: { organization: "", mode, publicUrl: config.publicUrl ?? "" } }));
+  });
+
+  routes.post("/register", bodyLimit({ maxSize: 16_384 }), async (c) => {
+    const body = new URLSearchParams(await c.req.text());
+    const field = (name: string) => body.get(name) ?? "";
+    if (field("token") !== view.token) return c.html(problemPage(EXPIRED), 403);
+    const form = { organization: field("organization"), mode: field("mode"), publicUrl: field("publicUrl") };
+    const choices = choicesFrom(form, config.publicUrl);
+    if ("problem" in choices) return c.html(formPage({ ...view, form, problem: choices.problem }), 400);
+
+    const state = unguessable();
+    attempts.set(state, { choices });
+    const owner = choices.organization ? `/organizations/${choices.organization}` : "";
+    const action = `${config.github.webUrl}${owner}/settings/apps/new?state=${state}`;
+    return c.html(forwardPage(action, manifestFor(choices, new URL(c.req.url).origin)));
+  });
+
+  routes.get("/registered", async (c) => {
+    const { state = "", code } = c.req.query();
+    const attempt = attempts.get(state);
+    if (!attempt || !code) return c.html(problemPage(EXPIRED), 403);
+    const answered = new Promise((resolve) => c.env.outgoing.once("close", resolve));
+    try {
+      // Kept, because the code is spent: if storing fails, a reload can still succeed.
+      attempt.created ??= await convertCode(config.github.apiUrl, code);
+      const { poll, publicUrl } = attempt.choices;
+      const registration = { app: attempt.created.app, poll, publicUrl };
+      await storeRegistration(config.dataDir, registration);
+      void answered.then(() => done(registration));
+      return c.redirect(attempt.created.installUrl);
+    } catch (error) {
+      const step = attempt.created ? "stored" : "fetched";
+      const problem = `The App's credentials could not be ${step} (${(error as Error).message}). Reload this page to try again.`;
+      log.error(problem);
+      return c.html(problemPage(problem), attempt.created ? 500 : 502);
+    }
+  });
+
+  routes.notFound((c) => c.text("The GitHub App is not registered yet. Open / to register it.", 503));
+  return routes;
+}
