@@ -1,5 +1,5 @@
 import type { LoadedPolicy } from "../policy/parse.ts";
-import { type Account, type Actor, type ActorId, agentsSharing, reaches } from "./actor.ts";
+import { type Account, type Actor, type ActorId, agentsSharing, reaches, userId } from "./actor.ts";
 import { isRefusal, type Refusal } from "./refusal.ts";
 import type { Act, Subject } from "./subject.ts";
 import type { Time } from "./time.ts";
@@ -69,6 +69,14 @@ export function actorOf(view: View, id: ActorId): Actor | undefined {
   return view.actors.find((actor) => actor.id === id);
 }
 
+/** `id` first, then the other names of the same person: an operator's token and its logins are one reviewer. */
+export function aliasesOf(view: View, id: ActorId): ActorId[] {
+  const people = view.actors
+    .filter(({ role }) => role === "operator")
+    .map((token) => [token.id, ...token.logins.map(({ name }) => userId(name))]);
+  return [...new Set([id, ...people.filter((names) => names.includes(id)).flat()])];
+}
+
 export function isRevoked(view: View, id: ActorId): boolean {
   return actorOf(view, id)?.revokedAt !== undefined;
 }
@@ -78,4 +86,4 @@ export function liveActors(view: View): Actor[] {
   return view.actors.filter((actor) => actor.revokedAt === undefined && reaches(actor, view.repository));
 }
 
-export const isObserving = (view: View): boolean => view.repository.policy.policy.mode === "observe_only";
+export const isObserving = (view: Pick<View, "repository">): boolean => view.repository.policy.policy.mode === "observe_only";

@@ -1,0 +1,144 @@
+import { createHmac, timingSafeEqual } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import type { Logger } from "pino";
+import { Probot, ProbotOctokit } from "probot";
+import { z } from "zod";
+import type { GitHub, RepositoryAddress, RepositoryFacts } from "../service/github.ts";
+import { GitHubFailure } from "../service/outages.ts";
+import { Connection, type ReplyCache } from "./connection.ts";
+import { repositoryReader } from "./reader.ts";
+import * as shape from "./shapes.ts";
+import { repositoryWriter } from "./writer.ts";
+
+export type GitHubOptions = {
+  app: { id: number; privateKey: string; webhookSecret?: string };
+  apiUrl: string;
+  log: Logger;
+  onCall(installationId: number, status: number, quota?: { left: number; resetsAt: number }): void;
+  onRateLimit(installationId: number, until: Date): void;
+};
+
+export type GitHubApp = GitHub & {
+  /** The calls of one installation, or with 0 of the App itself. */
+  connection(installationId: number): Connection;
+  verify(body: Buffer, signature: string): boolean;
+};
+
+const CACHED_CHARACTERS = 16_000_000;
+
+// Probot would send a POST four times on a 502, and make all installations share one queue. Jobs retry and pace instead.
+const Octokit = ProbotOctokit.defaults((options: object) => ({
+  ...options,
+  retry: { enabled: false },
+  throttle: { enabled: false },
+}));
+
+const repository = shape.repository.extend({
+  default_branch: z.string(),
+  private: z.boolean(),
+  archived: z.boolean().optional(),
+});
+const installation = z.object({ id: shape.id, suspended_at: z.string().nullish() });
+
+function repositories(raw: unknown): Omit<RepositoryFacts, "installationId">[] {
+  const found = repository.parse(raw);
+  return [
+    {
+      id: found.id,
+      fullName: found.full_name,
+      defaultBranch: found.default_branch,
+      private: found.private,
+      archived: found.archived === true,
+    },
+  ];
+}
+
+function activeInstallations(raw: unknown): number[] {
+  const { id, suspended_at } = installation.parse(raw);
+  return suspended_at ? [] : [id];
+}
+
+const botLogin = (raw: unknown): string => `${z.object({ slug: z.string() }).parse(raw).slug}[bot]`;
+
+export function connectGitHub({ app, apiUrl, log, onCall, onRateLimit }: GitHubOptions): GitHubApp {
+  // Its own logging is kept to warnings: at debug level it would print the bodies of reviews.
+  const quietLog = log.child({}, { level: log.level === "silent" ? "silent" : "warn" });
+  const probot = new Probot({
+    appId: app.id,
+    privateKey: app.privateKey,
+    secret: app.webhookSecret,
+    baseUrl: apiUrl,
+    Octokit,
+    log: quietLog,
+  });
+  const cache: ReplyCache = new LRUCache({
+    maxSize: CACHED_CHARACTERS,
+    sizeCalculation: ({ json }, key) => json.length + key.length + 100,
+  });
+  const connections = new LRUCache<number, Connection>({ max: 2000 });
+  let appLogin: string | undefined;
+
+  function connection(id: number): Connection {
+    const observer = { onCall: onCall.bind(undefined, id), onRateLimit: onRateLimit.bind(undefined, id) };
+    const made = connections.get(id) ?? new Connection(String(id), probot.auth(id || undefined), cache, observer);
+    connections.set(id, made);
+    return made;
+  }
+
+  function connectionTo({ installationId, pausedUntil }: RepositoryAddress): Connection {
+    const found = connection(installationId);
+    if (pausedUntil) found.pace.pauseUntil(Date.parse(pausedUntil));
+    return found;
+  }
+
+  /** A refusal may mean that the installation is suspended or removed, which only the App's own view can confirm. */
+  async function unlessEnded<Result>(installationId: number, read: Promise<Result>): Promise<Result | undefined> {
+    try {
+      return await read;
+    } catch (error) {
+      if (!(error instanceof GitHubFailure) || error.kind !== "refused") throw error;
+      const active = await connection(0).find(
+        "/app/installations/{installation_id}",
+        { installation_id: installationId },
+        activeInstallations,
+      );
+      if (active?.length) throw error;
+      return undefined;
+    }
+  }
+
+  return {
+    connection,
+    reader: (address) => repositoryReader(connectionTo(address), address),
+    writer: (address, signal) => repositoryWriter(connectionTo(address), address, signal),
+    installations: () => connection(0).list("/app/installations", {}, activeInstallations),
+    async appLogin() {
+      appLogin ??= await connection(0).get("/app", {}, botLogin);
+      return appLogin;
+    },
+    async repositoriesOf(installationId) {
+      const listed = await unlessEnded(
+        installationId,
+        connection(installationId).list("/installation/repositories", {}, repositories, "repositories"),
+      );
+      return (listed ?? []).map((facts) => ({ ...facts, installationId }));
+    },
+    async findRepository(fullName) {
+      const [owner, repo] = fullName.split("/");
+      // Any installation can read a public repository, so only this says whose it is.
+      const [installationId] =
+        (await connection(0).find("/repos/{owner}/{repo}/installation", { owner, repo }, activeInstallations)) ?? [];
+      if (!installationId) return undefined;
+      const [facts] =
+        (await connection(installationId).find("/repos/{owner}/{repo}", { owner, repo }, repositories)) ?? [];
+      return facts && { ...facts, installationId };
+    },
+    verify(body, signature) {
+      // Over the bytes as they came, where Probot's would first make a string of them and then bytes again.
+      if (!app.webhookSecret) return false;
+      const expected = Buffer.from(`sha256=${createHmac("sha256", app.webhookSecret).update(body).digest("hex")}`);
+      const given = Buffer.from(signature);
+      return given.length === expected.length && timingSafeEqual(given, expected);
+    },
+  };
+}

@@ -1,0 +1,157 @@
+import { z } from "zod";
+import type { Account, Role } from "../custody/actor.ts";
+import { markerIn } from "../custody/marker.ts";
+import type { SeenComment, SeenReview, TimelineEntry } from "../custody/observe/observation.ts";
+import type { Artifact } from "../custody/review/proof.ts";
+import type { ListedPull } from "../service/github.ts";
+import { changedFile, digestOfChange, hunksOf } from "./diffs.ts";
+import * as shape from "./shapes.ts";
+
+// Each takes one of GitHub's replies and keeps what the App needs. Its name is part of the cache's key.
+
+const { id, sha, text, time, maybeAccount } = shape;
+const login = z.object({ login: z.string().toLowerCase() });
+const numberInUrl = z.string().transform((url) => Number(url.slice(url.lastIndexOf("/") + 1)));
+
+export const reviews = (raw: unknown): SeenReview[] => shape.seenReview(shape.review.parse(raw));
+
+const comment = z.object({
+  id,
+  user: maybeAccount,
+  body: text,
+  html_url: z.string(),
+  created_at: time,
+  updated_at: time,
+});
+
+export function comments(raw: unknown): SeenComment[] {
+  const { id, user = shape.GHOST, body, html_url, created_at, updated_at } = comment.parse(raw);
+  const matters = markerIn(body) !== undefined || /\/custody/i.test(body);
+  return [
+    { id, account: user, at: created_at, edited: updated_at !== created_at, url: html_url, body: matters ? body : "" },
+  ];
+}
+
+const timelineEvent = z.object({
+  event: z.string().optional(),
+  id: z.number().nullish(),
+  sha: z.string().optional(),
+  parents: z.array(z.unknown()).optional(),
+});
+
+export function timeline(raw: unknown): TimelineEntry[] {
+  const { event = "", id, sha, parents = [] } = timelineEvent.parse(raw);
+  if (event === "committed" && sha) return [{ type: "commit", sha, merge: parents.length > 1 }];
+  if (event === "reviewed" && id) return [{ type: "review", id }];
+  return /^(head_ref_force_pushed|base_ref_changed|automatic_base_change_succeeded)$/.test(event)
+    ? [{ type: "moved" }]
+    : [];
+}
+
+const permission = z.object({
+  permission: z.string(),
+  role_name: z.string().optional(),
+  user: z.object({ id, permissions: z.object({ maintain: z.boolean().optional() }).optional() }).nullish(),
+});
+
+export function role(raw: unknown): { accountId?: number; role: Role } {
+  const { permission: level, role_name, user } = permission.parse(raw);
+  const maintains = level === "admin" || role_name === "maintain" || user?.permissions?.maintain === true;
+  return { accountId: user?.id, role: maintains ? "maintain" : level === "write" ? "write" : "none" };
+}
+
+/** A commit by an address that belongs to no account has `{}` or null here. */
+const commitAccount = maybeAccount.catch(undefined);
+const commit = z.object({
+  sha,
+  author: commitAccount,
+  committer: commitAccount,
+  parents: z.array(z.object({ sha: z.string() })),
+  commit: z.object({ verification: z.object({ verified: z.boolean() }).optional() }),
+});
+
+/** GitHub itself commits as this account. */
+const isWebFlow = (account: Account | undefined): boolean => account?.login === "web-flow";
+
+export function commits(raw: unknown): { sha: string; by: Account[]; parents: string[]; madeByGitHub: boolean }[] {
+  const { sha, author, committer, parents, commit: details } = commit.parse(raw);
+  const by = [author, committer].filter((account): account is Account => account !== undefined && !isWebFlow(account));
+  // Anybody can put GitHub's address in a commit; only GitHub can sign with its key.
+  const madeByGitHub = isWebFlow(committer) && details.verification?.verified !== false;
+  return [{ sha, by, parents: parents.map((parent) => parent.sha), madeByGitHub }];
+}
+
+export function reviewArtifact(raw: unknown): Artifact {
+  const { id, user, state, html_url, pull_request_url } = shape.review
+    .extend({ pull_request_url: numberInUrl })
+    .parse(raw);
+  return {
+    kind: "review",
+    id,
+    reviewId: id,
+    number: pull_request_url,
+    account: user,
+    url: html_url,
+    body: "",
+    submitted: state !== "pending",
+  };
+}
+
+const reviewComment = comment.extend({
+  pull_request_url: numberInUrl,
+  original_commit_id: text,
+  pull_request_review_id: id.nullish(),
+});
+
+export function reviewCommentArtifact(raw: unknown): Artifact {
+  const { id, user, html_url, pull_request_url, original_commit_id, pull_request_review_id } = reviewComment.parse(raw);
+  const place = { number: pull_request_url, commit: original_commit_id, reviewId: pull_request_review_id ?? undefined };
+  return { kind: "review_comment", id, account: user, url: html_url, body: "", submitted: true, ...place };
+}
+
+export function commentArtifact(raw: unknown): Artifact {
+  const { id, user, body, html_url, issue_url } = comment.extend({ issue_url: numberInUrl }).parse(raw);
+  return { kind: "comment", id, number: issue_url, account: user, url: html_url, body, submitted: true };
+}
+
+export function files(raw: unknown): { paths: string[]; hunks: [number, number][] }[] {
+  const { filename, previous_filename, patch } = changedFile.parse(raw);
+  return [{ paths: previous_filename ? [filename, previous_filename] : [filename], hunks: hunksOf(patch) }];
+}
+
+export const members = (raw: unknown): string[] => [login.parse(raw).login];
+
+export function writers(raw: unknown): string[] {
+  const found = login
+    .extend({ type: z.string().optional(), permissions: z.object({ push: z.boolean() }).optional() })
+    .parse(raw);
+  return found.permissions?.push && found.type !== "Bot" ? [found.login] : [];
+}
+
+const comparison = z.object({ merge_base_commit: z.object({ sha }), files: z.array(changedFile).default([]) });
+
+export function compared(raw: unknown): { mergeBase: string; digest: string | null } {
+  const { merge_base_commit, files } = comparison.parse(raw);
+  return { mergeBase: merge_base_commit.sha, digest: digestOfChange(files) };
+}
+
+export function openPulls(raw: unknown): ListedPull[] {
+  const { number, head, updated_at } = z.object({ number: id, head: z.object({ sha }), updated_at: time }).parse(raw);
+  return [{ number, head: head.sha, updatedAt: updated_at }];
+}
+
+export const branchHead = (raw: unknown): string => z.object({ commit: z.object({ sha }) }).parse(raw).commit.sha;
+
+/** GitHub ignores a CODEOWNERS file of 3 MB or more, and a policy is far smaller, so no more than this is read. */
+export const MOST_FILE_BYTES = 3 * 1024 * 1024;
+
+export async function fileText(body: AsyncIterable<Uint8Array> | null): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of body ?? []) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size >= MOST_FILE_BYTES) break;
+  }
+  return Buffer.concat(chunks).toString();
+}

@@ -1,0 +1,174 @@
+import type { Account } from "../custody/actor.ts";
+import type { Answered, Question, Questions } from "../custody/observe/observation.ts";
+import type { Artifact } from "../custody/review/proof.ts";
+import type { ArtifactRef } from "../custody/review/verdict.ts";
+import { parseCodeowners } from "../policy/codeowners.ts";
+import { parsePolicy } from "../policy/parse.ts";
+import { POLICY_PATH } from "../policy/schema.ts";
+import { sha256 } from "../service/digest.ts";
+import type { RepositoryAddress, RepositoryReader } from "../service/github.ts";
+import { GitHubFailure } from "../service/outages.ts";
+import { isOwnerRepository } from "../service/repositories.ts";
+import type { Connection } from "./connection.ts";
+import * as pick from "./picks.ts";
+import { pickIssue, pickPull } from "./snapshots.ts";
+
+const REPO = "/repos/{owner}/{repo}";
+const PULL = `${REPO}/pulls/{pull_number}`;
+const ISSUE = `${REPO}/issues/{issue_number}`;
+const CODEOWNERS_PATHS = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"];
+
+type Answerers = {
+  [Kind in keyof Questions]: (ask: Questions[Kind]["ask"], number: number) => Promise<Questions[Kind]["answer"]>;
+};
+
+export function repositoryReader(connection: Connection, address: RepositoryAddress): RepositoryReader {
+  const [owner, repo] = address.fullName.split("/");
+  const here = { owner, repo };
+  const pull = (pull_number: number) => ({ ...here, pull_number });
+  const issue = (issue_number: number) => ({ ...here, issue_number });
+  const files = (number: number) => connection.list(`${PULL}/files`, pull(number), pick.files);
+  const commit = async (ref: string) =>
+    (await connection.find(`${REPO}/commits/{ref}`, { ...here, ref }, pick.commits))?.[0];
+  const compare = (base: string, head: string) =>
+    connection.get(
+      `${REPO}/compare/{basehead}`,
+      { ...here, basehead: `${base}...${head}`, per_page: 1 },
+      pick.compared,
+    );
+
+  const file: RepositoryReader["file"] = (path, { ref, sibling = repo } = {}) => {
+    const params = {
+      owner,
+      repo: sibling,
+      path,
+      ref,
+      mediaType: { format: "raw" },
+      request: { parseSuccessResponseBody: false },
+    };
+    // The ETag stands for the content, so one entry serves every ref, and an unchanged file is free at a new commit.
+    return connection.find(
+      `${REPO}/contents/{+path}`,
+      params,
+      pick.fileText,
+      `${owner}/${sibling}/${path} ${ref ? "ref" : ""}`,
+    );
+  };
+
+  async function codeowners(ref: string): Promise<string | undefined> {
+    for (const path of CODEOWNERS_PATHS) {
+      const text = await file(path, { ref });
+      if (text !== undefined) return Buffer.byteLength(text) < pick.MOST_FILE_BYTES ? text : "";
+    }
+    return undefined;
+  }
+
+  async function readIssue(number: number) {
+    const found = await connection.find(ISSUE, issue(number), pickIssue);
+    // GitHub redirects to an issue that was transferred. Here, it has ended.
+    const isHere = found?.url.toLowerCase().endsWith(`/${address.fullName}/issues/${number}`.toLowerCase());
+    return found && !isHere && !found.isPull ? { ...found, moved: true } : found;
+  }
+
+  function artifact({ kind, id }: ArtifactRef, number: number): Promise<Artifact | undefined> {
+    if (kind === "review")
+      return connection.find(`${PULL}/reviews/{review_id}`, { ...pull(number), review_id: id }, pick.reviewArtifact);
+    if (kind === "comment")
+      return connection.find(`${REPO}/issues/comments/{comment_id}`, { ...here, comment_id: id }, pick.commentArtifact);
+    return connection.find(
+      `${REPO}/pulls/comments/{comment_id}`,
+      { ...here, comment_id: id },
+      pick.reviewCommentArtifact,
+    );
+  }
+
+  const answerers: Answerers = {
+    reviews: (_, number) => connection.list(`${PULL}/reviews`, pull(number), pick.reviews),
+    comments: (_, number) => connection.list(`${ISSUE}/comments`, issue(number), pick.comments),
+    timeline: (_, number) => connection.list(`${ISSUE}/timeline`, issue(number), pick.timeline),
+    async role({ account }) {
+      const found = await connection.find(
+        `${REPO}/collaborators/{username}/permission`,
+        { ...here, username: account.login },
+        pick.role,
+      );
+      // A login that somebody else has since taken says nothing of this account.
+      return found && (found.accountId ?? account.id) === account.id ? found.role : "none";
+    },
+    async pushers({ before, after }, number) {
+      const listed = await connection.list(`${PULL}/commits`, pull(number), pick.commits);
+      const end = listed.findIndex(({ sha }) => sha === after);
+      const added = listed.slice(listed.findIndex(({ sha }) => sha === before) + 1, end < 0 ? undefined : end + 1);
+      // The list stops at 250 commits, and may lag behind the push.
+      const head = end < 0 ? await commit(after) : undefined;
+      const authored = [...added, ...(head ? [head] : [])].filter(
+        ({ madeByGitHub, parents }) => !(madeByGitHub && parents.length === 2),
+      );
+      return [
+        ...new Map<number, Account>(authored.flatMap(({ by }) => by).map((account) => [account.id, account])).values(),
+      ];
+    },
+    async update_branch({ before, after }) {
+      const made = await commit(after);
+      return made?.madeByGitHub === true && made.parents.length === 2 && made.parents[0] === before;
+    },
+    artifact: async ({ ref }, number) => (await artifact(ref, number)) ?? "missing",
+    async files(_, number) {
+      const listed = await files(number);
+      return { paths: listed.flatMap(({ paths }) => paths), count: listed.length };
+    },
+    codeowners: async ({ base }) => parseCodeowners((await codeowners(base)) ?? ""),
+    async team({ team }) {
+      const [org, team_slug] = team.replace("team:", "").split("/");
+      try {
+        // The list is asked for, not one membership, whose 404 cannot tell "no member" from "no access".
+        return await connection.list("/orgs/{org}/teams/{team_slug}/members", { org, team_slug }, pick.members);
+      } catch (error) {
+        if (error instanceof GitHubFailure && error.kind === "refused") return "hidden";
+        throw error;
+      }
+    },
+    writers: () => connection.list(`${REPO}/collaborators`, here, pick.writers),
+    merge_base: async ({ base, revision }) => (await compare(base, revision)).mergeBase,
+    diff: async ({ base, revision }) => (await compare(base, revision)).digest,
+    async issue({ number }) {
+      const found = await readIssue(number);
+      return found && !("moved" in found)
+        ? { revision: found.snapshot.revision, text: found.snapshot.body }
+        : "missing";
+    },
+    async policy_copy({ revision }) {
+      const text = await file(POLICY_PATH, { ref: revision });
+      if (text === undefined) return { faults: [] };
+      const parsed = parsePolicy(text, { file: POLICY_PATH, owner: isOwnerRepository(address) });
+      return {
+        digest: sha256(text),
+        faults: parsed.ok ? [] : parsed.faults.map(({ line, column, message }) => ({ line, column, message })),
+      };
+    },
+  };
+
+  return {
+    file,
+    codeowners,
+    async snapshot(kind, number) {
+      if (kind !== "pr") {
+        const found = await readIssue(number);
+        if (found && "moved" in found) return undefined;
+        if (!found?.isPull) return found?.snapshot;
+      }
+      const found = await connection.find(PULL, pull(number), pickPull);
+      // The name may have passed to another repository, whose pull requests are none of this one's.
+      return found?.repositoryId === address.id ? found.snapshot : undefined;
+    },
+    answer: async (number, question: Question) =>
+      ({ ...question, answer: await answerers[question.kind](question as never, number) }) as Answered,
+    branchHead: (branch) => connection.find(`${REPO}/branches/{branch}`, { ...here, branch }, pick.branchHead),
+    openPulls: () =>
+      connection.list(`${REPO}/pulls`, { ...here, state: "open", sort: "created", direction: "asc" }, pick.openPulls),
+    async linesInDiff(number) {
+      const hunks = new Map((await files(number)).map(({ paths, hunks }) => [paths[0], hunks]));
+      return (path, line) => hunks.get(path)?.some(([first, last]) => first <= line && line <= last) === true;
+    },
+  };
+}

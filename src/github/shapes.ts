@@ -1,0 +1,54 @@
+import { z } from "zod";
+import type { Account } from "../custody/actor.ts";
+import type { SeenReview } from "../custody/observe/observation.ts";
+
+// The fields that the App reads of GitHub's objects, which look the same in webhooks and in REST replies.
+
+export const time = z.string().transform((text) => new Date(text).toISOString());
+export const id = z.int().positive();
+export const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
+export const text = z
+  .string()
+  .nullish()
+  .transform((body) => body ?? "");
+
+/** GitHub shows a deleted account as null, or as this one. */
+export const GHOST: Account = { id: 10137, login: "ghost", bot: false };
+
+export const account = z
+  .object({ id, login: z.string(), type: z.string().optional() })
+  .transform(({ id, login, type }): Account => ({ id, login, bot: type === "Bot" }));
+
+export const maybeAccount = account.nullish().transform((found) => found ?? undefined);
+
+export const review = z.object({
+  id,
+  user: maybeAccount,
+  state: z.string().toLowerCase(),
+  commit_id: text,
+  submitted_at: time.nullish(),
+  html_url: z.string(),
+  body: text,
+});
+
+const STATES = ["approved", "changes_requested", "commented", "dismissed"] as const;
+const KEPT_OF_A_BODY = 4001;
+
+/** Nothing for a review that is still pending, or whose account is gone. */
+export function seenReview(raw: z.output<typeof review>): SeenReview[] {
+  const state = STATES.find((each) => each === raw.state);
+  if (!state || !raw.user || !raw.submitted_at) return [];
+  return [
+    {
+      id: raw.id,
+      account: raw.user,
+      state,
+      commit: raw.commit_id,
+      at: raw.submitted_at,
+      url: raw.html_url,
+      body: raw.body.slice(0, KEPT_OF_A_BODY),
+    },
+  ];
+}
+
+export const repository = z.object({ id, full_name: z.string() });

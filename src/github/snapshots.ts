@@ -1,0 +1,75 @@
+import { z } from "zod";
+import { userId } from "../custody/actor.ts";
+import type { Snapshot } from "../custody/observe/observation.ts";
+import { revisionOf } from "../service/digest.ts";
+import { GHOST, id, maybeAccount, sha, text, time } from "./shapes.ts";
+
+const common = z.object({
+  number: id,
+  title: z.string(),
+  body: text,
+  state: z.enum(["open", "closed"]),
+  user: maybeAccount,
+  labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])),
+  created_at: time,
+  updated_at: time,
+  closed_at: time.nullish(),
+  comments: z.int(),
+});
+
+const pull = common.extend({
+  draft: z.boolean().optional(),
+  merged: z.boolean(),
+  merged_by: maybeAccount,
+  changed_files: z.int(),
+  head: z.object({ sha }),
+  base: z.object({ ref: z.string(), repo: z.object({ id, full_name: z.string() }) }),
+  requested_reviewers: z.array(z.object({ login: z.string() })).nullish(),
+  requested_teams: z.array(z.object({ slug: z.string() })).nullish(),
+});
+
+const issue = common.extend({ pull_request: z.unknown().optional(), url: z.string() });
+
+type Read = Omit<Snapshot, "readAt">;
+
+function commonFields(raw: z.output<typeof common>) {
+  const { title, body, labels, state } = raw;
+  const times = {
+    createdAt: raw.created_at,
+    updatedAt: raw.updated_at,
+    closedAt: state === "closed" ? (raw.closed_at ?? undefined) : undefined,
+  };
+  return { title, body, labels, state, opener: raw.user ?? GHOST, commentCount: raw.comments, ...times };
+}
+
+export function pickPull(data: unknown): { repositoryId: number; snapshot: Read } {
+  const raw = pull.parse(data);
+  const owner = raw.base.repo.full_name.split("/")[0];
+  const teams = (raw.requested_teams ?? []).map(({ slug }) => `team:${owner}/${slug}`.toLowerCase());
+  const snapshot: Read = {
+    ...commonFields(raw),
+    kind: "pr",
+    state: raw.merged ? "merged" : raw.state,
+    draft: raw.draft === true,
+    revision: raw.head.sha,
+    base: raw.base.ref,
+    requested: [...(raw.requested_reviewers ?? []).map(({ login }) => userId(login)), ...teams],
+    mergedBy: raw.merged_by,
+    changedFiles: raw.changed_files,
+  };
+  return { repositoryId: raw.base.repo.id, snapshot };
+}
+
+export function pickIssue(data: unknown): { isPull: boolean; url: string; snapshot: Read } {
+  const raw = issue.parse(data);
+  const snapshot: Read = {
+    ...commonFields(raw),
+    kind: "issue",
+    draft: false,
+    revision: revisionOf(raw.body),
+    base: "",
+    requested: [],
+    changedFiles: 0,
+  };
+  return { isPull: Boolean(raw.pull_request), url: raw.url, snapshot };
+}

@@ -1,0 +1,186 @@
+import { z } from "zod";
+import type { Hint } from "../custody/observe/observation.ts";
+import { type SlashCommand, slashCommandsIn } from "../custody/slash-commands.ts";
+import { revisionOf } from "../service/digest.ts";
+import type { RepositoryHint, Signal } from "../service/signals.ts";
+import { CHECK_NAME } from "../text/check.ts";
+import * as shape from "./shapes.ts";
+
+const { id, sha, time, text, maybeAccount } = shape;
+
+const envelope = z.object({
+  action: z.string().optional(),
+  installation: z.object({ id }).nullish(),
+  repository: shape.repository.nullish(),
+  sender: maybeAccount,
+});
+
+const pull = z.object({
+  number: id,
+  updated_at: time,
+  created_at: time,
+  merged_at: z.string().nullish(),
+  head: z.object({ sha }),
+  base: z.object({ ref: z.string() }),
+});
+const issue = z.object({ number: id, updated_at: time, body: text, pull_request: z.unknown().optional() });
+const changed = <From extends z.ZodType>(from: From) => z.object({ from }).optional();
+
+const payloads = {
+  pull: z.object({
+    pull_request: pull,
+    before: sha.optional(),
+    after: sha.optional(),
+    changes: z.object({ base: z.object({ ref: changed(z.string()) }).optional() }).optional(),
+  }),
+  review: z.object({ pull_request: pull, review: shape.review }),
+  reviewComment: z.object({ pull_request: z.object({ number: id }), comment: z.object({ id }) }),
+  comment: z.object({ issue, comment: z.object({ id, user: maybeAccount, body: text, created_at: time }) }),
+  issue: z.object({ issue, changes: z.object({ body: changed(text) }).optional() }),
+  checkRun: z.object({ check_run: z.object({ head_sha: sha, name: z.string() }) }),
+  checkSuite: z.object({ check_suite: z.object({ head_sha: sha }) }),
+  mergeGroup: z.object({ merge_group: z.object({ head_sha: sha, head_ref: z.string(), base_sha: sha }) }),
+  push: z.object({
+    ref: z.string(),
+    repository: z.object({ default_branch: z.string() }),
+    commits: z
+      .array(
+        z.object({ added: z.array(z.string()), modified: z.array(z.string()), removed: z.array(z.string()) }).partial(),
+      )
+      .optional(),
+  }),
+};
+
+type Event = z.output<typeof envelope> & { payload: unknown; where: RepositoryHint };
+
+const onSubject = ({ where }: Event, kind: "pr" | "issue", number: number, hint: Hint): Signal => ({
+  on: "subject",
+  repository: where,
+  kind,
+  number,
+  hint,
+});
+
+/** No bot gives commands, which keeps the App from obeying its own help text. */
+const commandsBy = (author: { bot: boolean } | undefined, body: string): SlashCommand[] =>
+  author && !author.bot ? slashCommandsIn(body) : [];
+
+const IGNORED_PULL_ACTIONS = /^(assigned|unassigned|milestoned|demilestoned|auto_merge_\w+|enqueued|dequeued)$/;
+
+function pullHint(
+  { action, sender }: Event,
+  { pull_request: pr, before, after, changes }: z.output<typeof payloads.pull>,
+): Hint {
+  const at = pr.updated_at;
+  if (action === "opened") return { kind: "opened", at: pr.created_at, head: pr.head.sha, base: pr.base.ref };
+  if (action === "synchronize" && before && after) return { kind: "pushed", at, before, after, sender };
+  if (action === "closed") return { kind: "closed", at, merged: Boolean(pr.merged_at), sender };
+  if (action === "reopened") return { kind: "reopened", at, sender };
+  const from = changes?.base?.ref?.from;
+  return from !== undefined && from !== pr.base.ref
+    ? { kind: "retargeted", at, from, to: pr.base.ref }
+    : { kind: "edited", at };
+}
+
+function issueHint({ action, sender }: Event, { issue, changes }: z.output<typeof payloads.issue>): Hint {
+  const at = issue.updated_at;
+  if (action === "closed") return { kind: "closed", at, merged: false, sender };
+  if (action === "reopened") return { kind: "reopened", at, sender };
+  if (action === "deleted" || action === "transferred") return { kind: "gone" };
+  return {
+    kind: "edited",
+    at,
+    ...(changes?.body && { revisionBefore: revisionOf(changes.body.from), revision: revisionOf(issue.body) }),
+  };
+}
+
+/** For each event in a repository: what only its payload can tell. Everything else is read from the API. */
+const READERS: Record<string, (event: Event) => Signal | undefined> = {
+  pull_request(event) {
+    if (IGNORED_PULL_ACTIONS.test(event.action ?? "")) return undefined;
+    const payload = payloads.pull.parse(event.payload);
+    return onSubject(event, "pr", payload.pull_request.number, pullHint(event, payload));
+  },
+  pull_request_review(event) {
+    const { pull_request: pr, review: raw } = payloads.review.parse(event.payload);
+    const [review] = shape.seenReview(event.action === "dismissed" ? { ...raw, state: "dismissed" } : raw);
+    if (!review || (event.action !== "submitted" && event.action !== "dismissed")) return undefined;
+    const commands = event.action === "submitted" ? commandsBy(raw.user, raw.body) : [];
+    return onSubject(event, "pr", pr.number, { kind: "reviewed", review, base: pr.base.ref, commands });
+  },
+  pull_request_review_comment(event) {
+    if (event.action !== "deleted") return undefined;
+    const { pull_request: pr, comment } = payloads.reviewComment.parse(event.payload);
+    return onSubject(event, "pr", pr.number, { kind: "deleted", artifact: { kind: "review_comment", id: comment.id } });
+  },
+  issue_comment(event) {
+    const { issue, comment } = payloads.comment.parse(event.payload);
+    const kind = issue.pull_request ? "pr" : "issue";
+    if (event.action === "deleted")
+      return onSubject(event, kind, issue.number, { kind: "deleted", artifact: { kind: "comment", id: comment.id } });
+    const commands = event.action === "created" ? commandsBy(comment.user, comment.body) : [];
+    if (!comment.user || commands.length === 0) return undefined;
+    return onSubject(event, kind, issue.number, {
+      kind: "commanded",
+      at: comment.created_at,
+      commentId: comment.id,
+      account: comment.user,
+      commands,
+    });
+  },
+  issues(event) {
+    const payload = payloads.issue.parse(event.payload);
+    return event.action === "opened"
+      ? undefined
+      : onSubject(event, "issue", payload.issue.number, issueHint(event, payload));
+  },
+  check_run({ action, payload, where }) {
+    if (action !== "rerequested") return undefined;
+    const { head_sha, name } = payloads.checkRun.parse(payload).check_run;
+    return name === CHECK_NAME ? { on: "check", repository: where, sha: head_sha, rerun: true } : undefined;
+  },
+  check_suite({ action, payload, where }) {
+    if (action !== "rerequested") return undefined;
+    return {
+      on: "check",
+      repository: where,
+      sha: payloads.checkSuite.parse(payload).check_suite.head_sha,
+      rerun: true,
+    };
+  },
+  merge_group({ action, payload, where }) {
+    const { head_sha, head_ref, base_sha } = payloads.mergeGroup.parse(payload).merge_group;
+    if (action !== "checks_requested") return { on: "check", repository: where, sha: head_sha, groupEnded: true };
+    const number = Number(head_ref.match(/\/pr-(\d{1,9})-[0-9a-f]+$/)?.[1]) || undefined;
+    return { on: "check", repository: where, sha: head_sha, group: { sha: head_sha, baseSha: base_sha, number } };
+  },
+  push({ payload, where }) {
+    const { ref, repository, commits = [] } = payloads.push.parse(payload);
+    if (ref === `refs/heads/${repository.default_branch}`)
+      return { on: "repository", repository: where, reread: "policy" };
+    const touched = commits.flatMap(({ added = [], modified = [], removed = [] }) => [
+      ...added,
+      ...modified,
+      ...removed,
+    ]);
+    return touched.some((path) => /(^|\/)CODEOWNERS$/.test(path))
+      ? { on: "repository", repository: where, reread: "subjects" }
+      : undefined;
+  },
+  member: ({ where }) => ({ on: "repository", repository: where, reread: "subjects" }),
+};
+
+/** Turns a webhook's payload into the signal that is stored, or into nothing if it does not matter. */
+export function readWebhook(name: string, payload: unknown): Signal | undefined {
+  const isAboutPeople = name === "membership" || name === "team";
+  const isAboutInstallation = name === "installation" || name === "installation_repositories" || name === "repository";
+  if (!Object.hasOwn(READERS, name) && !isAboutPeople && !isAboutInstallation) return undefined;
+
+  const event = envelope.parse(payload);
+  const installationId = event.installation?.id;
+  if (installationId === undefined) return undefined;
+  if (isAboutPeople) return { on: "installation", installationId, reread: "subjects" };
+  if (isAboutInstallation) return { on: "installation", installationId };
+  const { id, full_name: fullName } = shape.repository.parse(event.repository);
+  return READERS[name]?.({ ...event, payload, where: { id, fullName, installationId } });
+}

@@ -1,0 +1,69 @@
+import type { RepositoryAddress, RepositoryWriter } from "../service/github.ts";
+import { GitHubFailure } from "../service/outages.ts";
+import { CHECK_NAME } from "../text/check.ts";
+import type { Connection } from "./connection.ts";
+import { limited } from "./pace.ts";
+
+export function repositoryWriter(
+  connection: Connection,
+  address: RepositoryAddress,
+  signal: AbortSignal,
+): RepositoryWriter {
+  const [owner, repo] = address.fullName.split("/");
+
+  async function send(kind: "write" | "content", route: string, params: Record<string, unknown>): Promise<number> {
+    if (signal.aborted) throw limited("Another replica has taken the work over.", Date.now());
+    const [method, path] = route.split(" ");
+    return (await connection.write(kind, `${method} /repos/{owner}/{repo}${path}`, { owner, repo, ...params }))?.id;
+  }
+
+  return {
+    postReview: (pull_number, { commit, body, comments }) =>
+      send("content", "POST /pulls/{pull_number}/reviews", {
+        pull_number,
+        commit_id: commit,
+        event: "COMMENT",
+        body,
+        comments: comments.map((comment) => ({ ...comment, side: "RIGHT" })),
+      }),
+    postComment: (issue_number, body) =>
+      send("content", "POST /issues/{issue_number}/comments", { issue_number, body }),
+    async editComment(comment_id, body) {
+      await send("write", "PATCH /issues/comments/{comment_id}", { comment_id, body });
+    },
+    async react(comment_id) {
+      await send("content", "POST /issues/comments/{comment_id}/reactions", { comment_id, content: "+1" });
+    },
+    async requestReviewer(pull_number, login) {
+      await send("content", "POST /pulls/{pull_number}/requested_reviewers", { pull_number, reviewers: [login] });
+    },
+    async setLabel(issue_number, name, present) {
+      try {
+        if (present) await send("write", "POST /issues/{issue_number}/labels", { issue_number, labels: [name] });
+        else await send("write", "DELETE /issues/{issue_number}/labels/{name}", { issue_number, name });
+      } catch (error) {
+        const alreadyGone = !present && error instanceof GitHubFailure && error.status === 404;
+        if (!alreadyGone) throw error;
+      }
+    },
+    writeCheck(sha, runId, { conclusion, title, summary, detailsUrl, annotations }) {
+      const marks = annotations.map(({ path, line, message }) => ({
+        path,
+        start_line: line,
+        end_line: line,
+        annotation_level: "warning",
+        message,
+      }));
+      const run = {
+        name: CHECK_NAME,
+        status: conclusion ? "completed" : "in_progress",
+        conclusion,
+        details_url: detailsUrl,
+        output: { title, summary, ...(marks.length > 0 && { annotations: marks }) },
+      };
+      return runId === undefined
+        ? send("write", "POST /check-runs", { ...run, head_sha: sha })
+        : send("write", "PATCH /check-runs/{check_run_id}", { ...run, check_run_id: runId });
+    },
+  };
+}

@@ -1,0 +1,208 @@
+import type { Input, OperationName, Output } from "../api/operations.ts";
+import type { Actor } from "../custody/actor.ts";
+import { declareAuthor } from "../custody/declare-author.ts";
+import type { Draft, View } from "../custody/draft.ts";
+import { presentDuo } from "../custody/duo/duo.ts";
+import { recordAxis } from "../custody/duo/record-axis.ts";
+import { cancelDuo, startDuo } from "../custody/duo/start.ts";
+import { briefOf } from "../custody/evaluate/inbox.ts";
+import { presentHandoff, statusOf } from "../custody/evaluate/status.ts";
+import { answerHandoff } from "../custody/handoff/answer.ts";
+import { decideResult } from "../custody/handoff/decide.ts";
+import { handOff } from "../custody/handoff/hand-off.ts";
+import { reassign } from "../custody/handoff/reassign.ts";
+import { requestReview } from "../custody/handoff/request-review.ts";
+import type { Question } from "../custody/observe/observation.ts";
+import { isRefusal, type Refusal, refuse } from "../custody/refusal.ts";
+import { claim, release } from "../custody/review/claim.ts";
+import { presentLease } from "../custody/review/lease.ts";
+import { override } from "../custody/review/override.ts";
+import { isCurrent } from "../custody/subject.ts";
+import { createActor, presentActor, revokeActor } from "../service/actors.ts";
+import type { Context } from "../service/context.ts";
+import { freezeScope } from "../service/duo-scope.ts";
+import type { Inbox } from "../service/inbox.ts";
+import { simulatePolicy } from "../service/simulate.ts";
+import { locate, readSubject, runCommand } from "../service/subjects.ts";
+import { deliverVerdict, recordVerdict } from "../service/verdicts.ts";
+import { NO_SUCH_SUBJECT } from "../service/write-path.ts";
+import { axisFits } from "../text/duo-report.ts";
+
+export type Handlers = {
+  [Name in OperationName]: (caller: Actor, input: Input<Name>, signal: AbortSignal) => Promise<Output<Name> | Refusal>;
+};
+
+const mergeBaseNow = ({ subject }: View): Question[] =>
+  subject.kind === "pr" ? [{ kind: "merge_base", revision: subject.revision, base: subject.base }] : [];
+
+const mergeBaseOnce = (view: View): Question[] => {
+  const known = view.subject.known.mergeBase;
+  return known && isCurrent(view.subject, known) ? [] : mergeBaseNow(view);
+};
+
+/** Joins each operation of the table to its rule. */
+export function handlersFor(context: Context, inbox: Inbox): Handlers {
+  const answeredWithStatus = (
+    caller: Actor,
+    name: string,
+    input: { subjectRef: string },
+    rule: (draft: Draft) => Refusal | undefined,
+    newDocument?: string,
+  ) =>
+    runCommand(context, caller, {
+      name,
+      input,
+      rule,
+      newDocument,
+      reply: (_, view, evaluation) => statusOf(view, caller, evaluation),
+    });
+
+  return {
+    async create_actor(_, input) {
+      const created = await createActor(context, input);
+      return isRefusal(created) ? created : { ...presentActor(created.actor), token: created.token };
+    },
+    list_actors: async () => ({ actors: (await context.store.actors.withLastSeen()).map(presentActor) }),
+    async revoke_actor(_, { name }) {
+      const actor = await revokeActor(context, name);
+      return isRefusal(actor) ? actor : presentActor(actor);
+    },
+    whoami: async (caller) => ({ ...presentActor(caller), admin: caller.admin === true }),
+
+    async status(caller, { subjectRef, refresh }) {
+      const target = await locate(context, caller, subjectRef);
+      const view = isRefusal(target) ? target : await readSubject(context, target, refresh);
+      return isRefusal(view) ? view : statusOf(view, caller);
+    },
+    async history(caller, { subjectRef, limit = 100, cursor = "0" }) {
+      if (!/^\d{1,15}$/.test(cursor))
+        return refuse(
+          "invalid_input",
+          "cursor is not one that history gave out.",
+          "Leave it out to start from the beginning.",
+        );
+      const target = await locate(context, caller, subjectRef);
+      if (isRefusal(target)) return target;
+      const view = await readSubject(context, target);
+      if (isRefusal(view)) return view;
+      const rows = await context.store.subjects.history(target.id, Number(cursor), limit + 1);
+      const events = rows.slice(0, limit).map(({ data, ...event }) => ({ ...event, ...data, id: event.id }));
+      return { events, cursor: rows.length > limit ? String(events.at(-1)?.id) : undefined };
+    },
+    inbox: (caller, input, signal) => inbox.read(caller, input, signal),
+    simulate_policy: (caller, input) => simulatePolicy(context, caller, input),
+
+    declare_author: (caller, input) =>
+      answeredWithStatus(
+        caller,
+        "declare_author",
+        input,
+        (draft) => declareAuthor(draft, caller, input),
+        input.revision,
+      ),
+    reassign: (caller, input) =>
+      answeredWithStatus(caller, "reassign", input, (draft) => reassign(draft, caller, input)),
+    decide: (caller, input) =>
+      answeredWithStatus(caller, "decide", input, (draft) => decideResult(draft, caller, input)),
+    override: (caller, input) =>
+      answeredWithStatus(caller, "override", input, (draft) => override(draft, caller, input)),
+
+    claim: (caller, input) =>
+      runCommand(context, caller, {
+        name: "claim",
+        input,
+        alsoAsk: mergeBaseOnce,
+        rule: (draft) => claim(draft, caller, input),
+        reply: ({ outcome, lease }, view) => ({
+          outcome,
+          lease: presentLease(lease),
+          ...(outcome !== "safe_wait" && briefOf(view, caller.id)),
+        }),
+      }),
+    release: (caller, input) =>
+      runCommand(context, caller, {
+        name: "release",
+        input,
+        rule: (draft) => release(draft, caller, input),
+        reply: (lease) => ({ lease: presentLease(lease) }),
+      }),
+    record_verdict: (caller, input) => recordVerdict(context, caller, input),
+    deliver: (caller, input) => deliverVerdict(context, caller, input),
+
+    request_review: (caller, input) =>
+      runCommand(context, caller, {
+        name: "request_review",
+        input,
+        newDocument: input.revision,
+        alsoAsk: mergeBaseOnce,
+        rule: (draft) => requestReview(draft, caller, input),
+        reply: ({ id, to }) => ({ request: { id, to } }),
+      }),
+    hand_off: (caller, input) =>
+      runCommand(context, caller, {
+        name: "hand_off",
+        input,
+        alsoAsk: input.kind === "review" ? mergeBaseOnce : undefined,
+        rule: (draft) => handOff(draft, caller, input),
+        reply: ({ outcome, handoff, lease }) => ({
+          outcome,
+          handoff: handoff && presentHandoff(handoff, caller),
+          lease: lease && presentLease(lease),
+        }),
+      }),
+    answer_handoff: (caller, input) =>
+      runCommand(context, caller, {
+        name: "answer_handoff",
+        input,
+        rule: (draft) => answerHandoff(draft, caller, input),
+        reply: (handoff) => ({ handoff: presentHandoff(handoff, caller) }),
+      }),
+
+    start_duo(caller, input) {
+      let openDuosOfLead = 0;
+      return runCommand(context, caller, {
+        name: "start_duo",
+        input,
+        alsoAsk: mergeBaseNow,
+        find: async ({ repository }, { preview }) =>
+          preview ? freezeScope(context.github.reader(repository), preview, input) : NO_SUCH_SUBJECT,
+        async prepare(tx, { repository }) {
+          openDuosOfLead = await tx.openDuosOf(repository.id, caller.id);
+        },
+        rule: (draft, _, scope) => startDuo(draft, caller, input, { scope, openDuosOfLead }),
+        reply: (duo) => ({ duo: presentDuo(duo) }),
+      });
+    },
+    record_axis(caller, input) {
+      const {
+        duoId,
+        scope,
+        clientMessageId,
+        axis,
+        status,
+        verdict,
+        summary,
+        findings,
+        notRead = [],
+        coverage = [],
+      } = input;
+      const result = { axis, status, verdict, summary, findings, notRead, coverage };
+      return runCommand(context, caller, {
+        name: "record_axis",
+        input,
+        rule: (draft) =>
+          recordAxis(draft, caller, { duoId, scope, clientMessageId, result }, (duo, sent) =>
+            axisFits(draft, duo, sent),
+          ),
+        reply: ({ outcome, duo }) => ({ outcome, duo: presentDuo(duo) }),
+      });
+    },
+    cancel_duo: (caller, input) =>
+      runCommand(context, caller, {
+        name: "cancel_duo",
+        input,
+        rule: (draft) => cancelDuo(draft, caller, input),
+        reply: (duo) => ({ duo: presentDuo(duo) }),
+      }),
+  };
+}

@@ -1,0 +1,75 @@
+import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
+
+export type Readings = {
+  jobs(): Promise<{ pending: number; oldestSeconds: number }>;
+  pendingDeliveries(): Promise<number>;
+};
+
+/** What `/metrics` shows. No label holds a repository's, a person's or an installation's name. */
+export class Metrics {
+  readonly #registry = new Registry();
+  readonly #readings: Readings;
+  readonly #quotas = new Map<number, { left: number; resetsAt: number }>();
+  readonly contentType = this.#registry.contentType;
+
+  readonly #databaseUp = this.#gauge("database_up", "1 if the database answered this scrape.");
+  readonly #jobs = this.#gauge("jobs_pending", "Jobs that are waiting, backing off or running.");
+  readonly #oldestJob = this.#gauge("jobs_oldest_seconds", "Age of the oldest such job.");
+  readonly #pendingDeliveries = this.#gauge("pending_deliveries", "Verdicts that are not on GitHub yet.");
+  readonly #quota = this.#gauge(
+    "github_quota_remaining",
+    "The least quota left in any installation that this replica has used.",
+  );
+  readonly #fenced = this.#counter(
+    "fenced_results_total",
+    "Results that came too late or from the wrong hands.",
+    "code",
+  );
+  readonly #events = this.#counter("events_total", "Events added to the history.", "type");
+  readonly #webhooks = this.#counter("webhooks_total", "Webhooks received.", "outcome");
+  readonly #calls = this.#counter("github_calls_total", "Calls to GitHub. Those answered 304 cost no quota.", "status");
+
+  constructor(readings: Readings) {
+    this.#readings = readings;
+    collectDefaultMetrics({ register: this.#registry, prefix: "custody_" });
+  }
+
+  countEvent({ type, data }: { type: string; data: Record<string, unknown> }): void {
+    this.#events.inc({ type });
+    if (type === "result_fenced") this.#fenced.inc({ code: String(data.code) });
+  }
+
+  countWebhook(outcome: string): void {
+    this.#webhooks.inc({ outcome });
+  }
+
+  countCall(installationId: number, status: number, quota?: { left: number; resetsAt: number }): void {
+    this.#calls.inc({ status });
+    if (quota) this.#quotas.set(installationId, quota);
+  }
+
+  async render(): Promise<string> {
+    try {
+      const [jobs, deliveries] = await Promise.all([this.#readings.jobs(), this.#readings.pendingDeliveries()]);
+      this.#jobs.set(jobs.pending);
+      this.#oldestJob.set(jobs.oldestSeconds);
+      this.#pendingDeliveries.set(deliveries);
+      this.#databaseUp.set(1);
+    } catch {
+      for (const gauge of [this.#jobs, this.#oldestJob, this.#pendingDeliveries]) gauge.remove();
+      this.#databaseUp.set(0);
+    }
+    const left = [...this.#quotas.values()].filter(({ resetsAt }) => resetsAt > Date.now()).map((quota) => quota.left);
+    if (left.length > 0) this.#quota.set(Math.min(...left));
+    else this.#quota.remove();
+    return this.#registry.metrics();
+  }
+
+  #gauge(name: string, help: string): Gauge {
+    return new Gauge({ name: `custody_${name}`, help, registers: [this.#registry] });
+  }
+
+  #counter(name: string, help: string, label: string): Counter {
+    return new Counter({ name: `custody_${name}`, help, labelNames: [label], registers: [this.#registry] });
+  }
+}

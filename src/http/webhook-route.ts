@@ -1,0 +1,97 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Logger } from "pino";
+import { problemOf } from "../api/problem.ts";
+import { isRefusal, type Refusal, refuse } from "../custody/refusal.ts";
+import type { Intake } from "../service/intake.ts";
+import type { Signal } from "../service/signals.ts";
+import { refuseOutage } from "./dispatch.ts";
+
+export const WEBHOOK_PATH = "/api/github/webhooks";
+
+const MOST_BYTES = 25 * 1024 * 1024;
+const TOO_LARGE = refuse("too_large", "A webhook is limited to 25 MB.", "GitHub sends none larger.");
+
+export type Webhooks = {
+  verify(body: Buffer, signature: string): boolean;
+  /** Throws if the payload lacks what its event always has. Returns nothing for an event that does not matter. */
+  read(event: string, payload: unknown): Signal | undefined;
+};
+
+/**
+ * Answers 2xx only once a delivery is stored. Probot's own middleware answers 202 after nine seconds whatever has
+ * happened, and GitHub never sends a webhook again.
+ */
+export function webhookRoute(webhooks: Webhooks, intake: Intake, log: Logger, count: (outcome: string) => void) {
+  async function receive(request: IncomingMessage): Promise<"stored" | "ignored" | Refusal> {
+    const { "x-github-event": event, "x-github-delivery": id, "x-hub-signature-256": signature } = request.headers;
+    if (
+      typeof event !== "string" ||
+      typeof id !== "string" ||
+      typeof signature !== "string" ||
+      !/^[\w-]{1,100}$/.test(id)
+    ) {
+      return refuse(
+        "invalid_input",
+        "A webhook needs X-GitHub-Event, X-GitHub-Delivery and X-Hub-Signature-256.",
+        "Set the App's webhook secret on GitHub.",
+      );
+    }
+    const body = await readBody(request);
+    if (!body) return TOO_LARGE;
+    if (!webhooks.verify(body, signature))
+      return refuse(
+        "unauthenticated",
+        "The signature does not match.",
+        "Give GitHub and WEBHOOK_SECRET the same secret.",
+      );
+    let signal: Signal | undefined;
+    try {
+      signal = webhooks.read(event, JSON.parse(body.toString()));
+    } catch {
+      return refuse(
+        "invalid_input",
+        `The body is not the JSON of a ${event} event.`,
+        "Set the webhook's content type to application/json.",
+      );
+    }
+    if (!signal) return "ignored";
+    await intake.store(id, signal);
+    return "stored";
+  }
+
+  return async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    const about = { delivery: request.headers["x-github-delivery"], event: request.headers["x-github-event"] };
+    try {
+      const outcome = await receive(request).catch(refuseOutage);
+      count(isRefusal(outcome) ? outcome.refused : outcome);
+      if (!isRefusal(outcome)) {
+        log.info({ ...about, outcome }, "Received a webhook");
+        response.writeHead(200, { "content-type": "text/plain" }).end(outcome);
+        return;
+      }
+      log.warn({ ...about, reason: outcome.detail }, "Refused a webhook");
+      const problem = problemOf(outcome);
+      response.writeHead(problem.status, { "content-type": "application/problem+json" }).end(JSON.stringify(problem));
+    } catch (error) {
+      log.error({ ...about, err: error }, "A webhook failed");
+      response.writeHead(500).end();
+    }
+  };
+}
+
+/** Past the limit the rest is read and thrown away, so that the sender still gets its answer. */
+function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
+  if (Number(request.headers["content-length"]) > MOST_BYTES) return Promise.resolve(undefined);
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    request.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= MOST_BYTES) return void chunks.push(chunk);
+      chunks.length = 0;
+      resolve(undefined);
+    });
+    request.on("end", () => resolve(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks)));
+    request.on("error", reject);
+  });
+}

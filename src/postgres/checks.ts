@@ -1,0 +1,49 @@
+import type { MergeGroup } from "../service/signals.ts";
+import type { CheckRun, Checks } from "../service/store.ts";
+import type { Database } from "./database.ts";
+
+export const MERGE_GROUPS = `
+  SELECT json_agg(json_strip_nulls(json_build_object('sha', sha, 'baseSha', base_sha, 'number', number))) AS groups
+  FROM merge_groups`;
+
+export function checkQueries(database: Database): Checks {
+  return {
+    async load(repositoryId, sha) {
+      const [row] = await database.query<{ digest: string | null; run: CheckRun | null }>(
+        "SELECT digest, run FROM checks WHERE repository_id = $1 AND sha = $2",
+        [repositoryId, sha],
+      );
+      return { digest: row?.digest ?? undefined, run: row?.run ?? undefined };
+    },
+    async begin(repositoryId, sha, run) {
+      const [row] = await database.query<{ attempt: number }>(
+        `INSERT INTO checks (repository_id, sha, attempt, run) VALUES ($1, $2, 1, $3)
+         ON CONFLICT (repository_id, sha) DO UPDATE SET attempt = checks.attempt + 1, digest = NULL, run = $3 RETURNING attempt`,
+        [repositoryId, sha, run],
+      );
+      return row?.attempt ?? 0;
+    },
+    async finish(repositoryId, sha, attempt, { digest, run }) {
+      const query =
+        "UPDATE checks SET digest = $4, run = $5 WHERE repository_id = $1 AND sha = $2 AND attempt = $3 RETURNING sha";
+      return (await database.query(query, [repositoryId, sha, attempt, digest, run])).length > 0;
+    },
+    async groups(repositoryId) {
+      const [row] = await database.query<{ groups: MergeGroup[] | null }>(`${MERGE_GROUPS} WHERE repository_id = $1`, [
+        repositoryId,
+      ]);
+      return row?.groups ?? [];
+    },
+    async addGroup(repositoryId, { sha, baseSha, number }) {
+      await database.query("INSERT INTO merge_groups VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", [
+        repositoryId,
+        sha,
+        baseSha,
+        number,
+      ]);
+    },
+    async removeGroup(repositoryId, sha) {
+      await database.query("DELETE FROM merge_groups WHERE repository_id = $1 AND sha = $2", [repositoryId, sha]);
+    },
+  };
+}

@@ -1,0 +1,109 @@
+import { ownerOf } from "../service/repositories.ts";
+import { subjectJob } from "../service/signals.ts";
+import type { Repositories, StoredRepository } from "../service/store.ts";
+import type { Database, Sql, Transaction } from "./database.ts";
+import type { Queue } from "./queue.ts";
+
+const isoTime = (column: string): string => `to_char(${column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
+
+/** A StoredRepository as one JSON value, from the row `r`. */
+export const REPOSITORY = `json_build_object(
+  'id', r.id, 'fullName', r.full_name, 'installationId', r.installation_id, 'state', r.state,
+  'defaultBranch', r.default_branch, 'private', r.private, 'since', ${isoTime("r.since")}, 'policy', r.policy,
+  'policyDue', EXISTS (SELECT FROM deliveries d WHERE d.target = 'repository ' || r.id AND d.signal IS NOT NULL),
+  'pausedUntil', (SELECT ${isoTime("i.paused_until")} FROM installations i WHERE i.id = r.installation_id))`;
+
+export function storedRepository(raw: StoredRepository): StoredRepository {
+  return { ...raw, policy: raw.policy ?? undefined, pausedUntil: raw.pausedUntil ?? undefined };
+}
+
+async function select(sql: Sql, where: string, values: unknown[]): Promise<StoredRepository[]> {
+  const rows = await sql.query<{ repository: StoredRepository }>(
+    `SELECT ${REPOSITORY} AS repository FROM repositories r WHERE ${where}`,
+    values,
+  );
+  return rows.map(({ repository }) => storedRepository(repository));
+}
+
+export function repositoryQueries(database: Database, queue: Queue): Repositories {
+  async function reevaluate(tx: Transaction, repository: { id: number; installationId: number }): Promise<void> {
+    const open = await tx.query<{ id: string }>("SELECT id FROM subjects WHERE repository_id = $1 AND state = 'open'", [
+      repository.id,
+    ]);
+    await queue.enqueue(
+      tx,
+      open.map(({ id }) => subjectJob(repository, id)),
+    );
+  }
+
+  /** Takes the repositories' work out of every inbox. The next save of each subject puts it back. */
+  async function stopWork(tx: Transaction, ids: number[]): Promise<void> {
+    await tx.query(
+      `WITH stopped AS (UPDATE subjects SET inbox_digest = '', wake_at = NULL WHERE repository_id = ANY($1) AND state = 'open' RETURNING id)
+       DELETE FROM inbox_entries WHERE subject_id IN (SELECT id FROM stopped)`,
+      [ids],
+    );
+  }
+
+  return {
+    byId: async (id) => (await select(database, "r.id = $1", [id]))[0],
+    byName: async (name) =>
+      (
+        await select(database, "lower(r.full_name) = lower($1) ORDER BY r.state = 'gone', r.since DESC LIMIT 1", [name])
+      )[0],
+    inInstallation: (id) => select(database, "r.installation_id = $1 ORDER BY r.full_name", [id]),
+    async installationIds() {
+      const rows = await database.query<{ id: number }>(
+        "SELECT DISTINCT installation_id AS id FROM repositories WHERE state <> 'gone'",
+      );
+      return rows.map(({ id }) => id);
+    },
+    save: (facts) =>
+      database.transaction(async (tx) => {
+        const { id, fullName, installationId, defaultBranch } = facts;
+        const state = facts.archived ? "archived" : "active";
+        const [old] = await select(tx, "r.id = $1 FOR NO KEY UPDATE OF r", [id]);
+        await tx.query(
+          `INSERT INTO repositories (id, full_name, installation_id, state, default_branch, private) VALUES ($1, $2, $3, $4, $5, $6)
+           ON CONFLICT (id) DO UPDATE SET full_name = $2, installation_id = $3, state = $4, default_branch = $5, private = $6`,
+          [id, fullName, installationId, state, defaultBranch, facts.private],
+        );
+        // Whichever repository had this name before has lost it. The sweep finds it again under its new one.
+        const displaced = await tx.query<{ id: number }>(
+          "UPDATE repositories SET state = 'gone' WHERE lower(full_name) = lower($1) AND id <> $2 AND state <> 'gone' RETURNING id",
+          [fullName, id],
+        );
+        const moved =
+          old && (old.state !== state || old.fullName !== fullName || old.installationId !== installationId);
+        const leaves = old && (state !== "active" || ownerOf(old.fullName) !== ownerOf(fullName));
+        await stopWork(tx, [...displaced.map((each) => each.id), ...(leaves ? [id] : [])]);
+        if (moved && state === "active") await reevaluate(tx, facts);
+        return (await select(tx, "r.id = $1", [id]))[0] as StoredRepository;
+      }),
+    async markGone(installationId, ids) {
+      if (ids.length === 0) return;
+      await database.transaction(async (tx) => {
+        const gone = await tx.query<{ id: number }>(
+          "UPDATE repositories SET state = 'gone' WHERE id = ANY($1) AND installation_id = $2 RETURNING id",
+          [ids, installationId],
+        );
+        await stopWork(
+          tx,
+          gone.map(({ id }) => id),
+        );
+      });
+    },
+    savePolicy: (repository, policy, changed) =>
+      database.transaction(async (tx) => {
+        await tx.query("UPDATE repositories SET policy = $2 WHERE id = $1", [repository.id, JSON.stringify(policy)]);
+        if (changed) await reevaluate(tx, repository);
+      }),
+    async pause(installationId, until) {
+      await database.query(
+        `INSERT INTO installations VALUES ($1, $2)
+         ON CONFLICT (id) DO UPDATE SET paused_until = greatest(installations.paused_until, $2)`,
+        [installationId, until],
+      );
+    },
+  };
+}

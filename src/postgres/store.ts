@@ -1,0 +1,64 @@
+import type { Housekeeping, Store } from "../service/store.ts";
+import { checkQueries } from "./checks.ts";
+import type { Database } from "./database.ts";
+import { deliveryQueries } from "./deliveries.ts";
+import { inboxQueries } from "./inboxes.ts";
+import type { Queue } from "./queue.ts";
+import { repositoryQueries } from "./repositories.ts";
+import { actorQueries, Roster } from "./roster.ts";
+import { subjectQueries } from "./subjects.ts";
+
+/** GitHub can redeliver a webhook for three days, and GitHub Enterprise Server for seven. */
+const KEPT = "interval '8 days'";
+const PRUNED_AT_ONCE = 10_000;
+
+export function postgresStore(database: Database, queue: Queue): Store {
+  const roster = new Roster();
+  return {
+    subjects: subjectQueries(database, queue, roster),
+    repositories: repositoryQueries(database, queue),
+    actors: actorQueries(database, queue, roster),
+    inboxes: inboxQueries(database),
+    checks: checkQueries(database),
+    deliveries: deliveryQueries(database, queue),
+    housekeeping: housekeeping(database, queue),
+  };
+}
+
+function housekeeping(database: Database, queue: Queue): Housekeeping {
+  return {
+    async enqueue(jobs) {
+      if (jobs.length > 0) await database.transaction((tx) => queue.enqueue(tx, jobs));
+    },
+    async enqueueEvery(job, intervalMs) {
+      const recent = "timers.last_at > now() - $2 * interval '1 millisecond'";
+      const values = [job.kind, intervalMs];
+      if ((await database.query(`SELECT FROM timers WHERE name = $1 AND ${recent}`, values)).length > 0) return;
+      await database.transaction(async (tx) => {
+        const won = await tx.query(
+          `INSERT INTO timers VALUES ($1, now()) ON CONFLICT (name) DO UPDATE SET last_at = now() WHERE NOT ${recent} RETURNING name`,
+          values,
+        );
+        if (won.length > 0) await queue.enqueue(tx, [job]);
+      });
+    },
+    async secret(name, value) {
+      const [row] = await database.query<{ value: string }>(
+        "INSERT INTO secrets VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET name = $1 RETURNING value",
+        [name, value],
+      );
+      return row?.value ?? value;
+    },
+    async prune() {
+      const old = `SELECT id FROM deliveries WHERE received_at < now() - ${KEPT} AND signal IS NULL LIMIT ${PRUNED_AT_ONCE}`;
+      while (
+        (await database.query(`DELETE FROM deliveries WHERE id IN (${old}) RETURNING 1`)).length === PRUNED_AT_ONCE
+      );
+      await database.query(`DELETE FROM merge_groups WHERE created_at < now() - ${KEPT}`);
+    },
+    async ping() {
+      // Writes nothing, but fails on a standby, as storing a webhook would.
+      await database.query("DELETE FROM deliveries WHERE false");
+    },
+  };
+}

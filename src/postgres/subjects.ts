@@ -1,0 +1,187 @@
+import type { Subject } from "../custody/subject.ts";
+import { sha256 } from "../service/digest.ts";
+import { type Delivery, type MergeGroup, subjectJob, targetOf } from "../service/signals.ts";
+import type {
+  Locked,
+  Receipt,
+  ReceiptKey,
+  StoredEvent,
+  StoredRepository,
+  SubjectSave,
+  Subjects,
+  SubjectTransaction,
+} from "../service/store.ts";
+import { MERGE_GROUPS } from "./checks.ts";
+import type { Database, Sql, Transaction } from "./database.ts";
+import { markApplied } from "./deliveries.ts";
+import { replaceInboxEntries } from "./inboxes.ts";
+import type { Queue } from "./queue.ts";
+import { REPOSITORY, storedRepository } from "./repositories.ts";
+import { ROSTER_VERSION, type Roster } from "./roster.ts";
+
+type LoadedRow = {
+  document: Subject | null;
+  check_digest: string;
+  inbox_digest: string;
+  repository: StoredRepository | null;
+  deliveries: Delivery<"subject">[] | null;
+  merge_groups: MergeGroup[] | null;
+  roster: number;
+  now: Date;
+};
+
+const LOAD = `
+  SELECT s.document, s.check_digest, s.inbox_digest, ${ROSTER_VERSION} AS roster, clock_timestamp() AS now,
+    (SELECT ${REPOSITORY} FROM repositories r WHERE r.id = $2) AS repository,
+    (SELECT json_agg(json_build_object('id', id, 'signal', signal) ORDER BY position)
+     FROM deliveries WHERE target = $3 AND signal IS NOT NULL) AS deliveries,
+    (${MERGE_GROUPS} WHERE repository_id = $2) AS merge_groups
+  FROM (SELECT) one LEFT JOIN subjects s ON s.id = $1`;
+
+// An advisory lock, because the row may not exist yet. Sharing the repository's row keeps a change of policy from
+// slipping between this read and this commit, which would leave the subject judged by the old one.
+const LOCK =
+  "SELECT pg_advisory_xact_lock(hashtextextended($1, 0)), (SELECT 1 FROM repositories WHERE id = $2 FOR SHARE)";
+
+const SAVE = `
+  WITH saved AS (
+    INSERT INTO subjects (id, repository_id, kind, key, document, state, revision, gate, turn_action, turn_actor, turn_since,
+      wake_at, duo_lead, updated_at, settled, check_digest, inbox_digest)
+    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
+    ON CONFLICT (id) DO UPDATE SET document = $5, state = $6, revision = $7, gate = $8, turn_action = $9, turn_actor = $10,
+      turn_since = $11, wake_at = $12, duo_lead = $13, updated_at = $14, settled = $15, check_digest = $16, inbox_digest = $17
+  )
+  INSERT INTO events (subject_id, at, type, revision, actor, once, data)
+  SELECT $1, * FROM unnest($18::timestamptz[], $19::text[], $20::text[], $21::text[], $22::text[], $23::json[])
+  ON CONFLICT DO NOTHING`;
+
+async function save(
+  tx: Transaction,
+  { id, repository, subject, projection, events, inbox }: SubjectSave,
+): Promise<void> {
+  const { gate, turn, wakeAt, duoLead, settled, checkDigest, inboxDigest } = projection;
+  await tx.query(SAVE, [
+    ...[id, repository.id, subject.kind, subject.key, JSON.stringify(subject), subject.state, subject.revision],
+    ...[
+      gate,
+      turn?.action,
+      turn?.actor,
+      turn?.since,
+      wakeAt,
+      duoLead,
+      subject.sighting.updatedAt,
+      settled,
+      checkDigest,
+      inboxDigest,
+    ],
+    events.map(({ at }) => at),
+    events.map(({ type }) => type),
+    events.map(({ revision }) => revision),
+    events.map(({ actor }) => actor),
+    events.map(({ once }) => once && sha256(once)),
+    events.map(({ data }) => JSON.stringify(data)),
+  ]);
+  if (inbox) await replaceInboxEntries(tx, id, repository, inbox);
+}
+
+async function receipt(sql: Sql, { actor, messageDigest }: ReceiptKey): Promise<Receipt | undefined> {
+  const query = `SELECT content_digest AS "contentDigest", reply FROM receipts WHERE actor = $1 AND message_digest = $2`;
+  return (await sql.query<Receipt>(query, [actor, messageDigest]))[0];
+}
+
+export function subjectQueries(database: Database, queue: Queue, roster: Roster): Subjects {
+  async function load(sql: Sql, id: string, repositoryId: number): Promise<Locked> {
+    const [row] = (await sql.query<LoadedRow>(LOAD, [id, repositoryId, targetOf({ kind: "subject", key: id })])) as [
+      LoadedRow,
+    ];
+    return {
+      subject: row.document ?? undefined,
+      was: row.document ? { checkDigest: row.check_digest, inboxDigest: row.inbox_digest } : undefined,
+      repository: row.repository ? storedRepository(row.repository) : undefined,
+      deliveries: row.deliveries ?? [],
+      mergeGroups: row.merge_groups ?? [],
+      actors: (await roster.at(sql, row.roster)).actors,
+      now: row.now.toISOString(),
+    };
+  }
+
+  const transactionOn = (tx: Transaction): SubjectTransaction => ({
+    save: (changes) => save(tx, changes),
+    markApplied: (ids) => markApplied(tx, ids),
+    enqueue: (jobs) => queue.enqueue(tx, jobs),
+    receipt: (key) => receipt(tx, key),
+    async addReceipt({ actor, messageDigest }, { contentDigest, reply }) {
+      const values = [actor, messageDigest, contentDigest, JSON.stringify(reply)];
+      return (
+        (await tx.query("INSERT INTO receipts VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING actor", values))
+          .length > 0
+      );
+    },
+    async openDuosOf(repositoryId, lead) {
+      await tx.query("SELECT pg_advisory_xact_lock(hashtextextended($1, 1))", [`${repositoryId} ${lead}`]);
+      return (
+        await tx.query("SELECT id FROM subjects WHERE repository_id = $1 AND duo_lead = $2", [repositoryId, lead])
+      ).length;
+    },
+  });
+
+  return {
+    load: (id, repositoryId) => load(database, id, repositoryId),
+    withLock: (id, repositoryId, work) =>
+      database.transaction(async (tx) => {
+        await tx.query(LOCK, [id, repositoryId]);
+        return work(await load(tx, id, repositoryId), transactionOn(tx));
+      }),
+    async loadMany(ids) {
+      if (ids.length === 0) return [];
+      const rows = await database.query<{ id: string; document: Subject; repository: StoredRepository; now: Date }>(
+        `SELECT s.id, s.document, ${REPOSITORY} AS repository, now()
+         FROM subjects s JOIN repositories r ON r.id = s.repository_id WHERE s.id = ANY($1)`,
+        [ids],
+      );
+      return rows.map(({ id, document, repository, now }) => ({
+        id,
+        subject: document,
+        repository: storedRepository(repository),
+        now: now.toISOString(),
+      }));
+    },
+    async openIn(repositoryId, revision) {
+      const rows = await database.query<{
+        id: string;
+        kind: Subject["kind"];
+        key: string;
+        revision: string;
+        updated_at: Date;
+        settled: boolean;
+      }>(
+        `SELECT id, kind, key, revision, updated_at, settled FROM subjects
+         WHERE repository_id = $1 AND state = 'open' ${revision ? "AND revision = $2" : ""}`,
+        revision ? [repositoryId, revision] : [repositoryId],
+      );
+      return rows.map(({ updated_at, ...row }) => ({ ...row, updatedAt: updated_at.toISOString() }));
+    },
+    async history(id, after, limit) {
+      const rows = await database.query<Omit<StoredEvent, "at" | "actor"> & { at: Date; actor: string | null }>(
+        "SELECT id, at, type, revision, actor, data FROM events WHERE subject_id = $1 AND id > $2 ORDER BY id LIMIT $3",
+        [id, after, limit],
+      );
+      return rows.map((row) => ({ ...row, at: row.at.toISOString(), actor: row.actor ?? undefined }));
+    },
+    receipt: (key) => receipt(database, key),
+    async wakeDue() {
+      if ((await database.query("SELECT FROM subjects WHERE wake_at <= now() LIMIT 1")).length === 0) return;
+      await database.transaction(async (tx) => {
+        const due = await tx.query<{ subject_id: string; id: number; installationId: number }>(
+          `UPDATE subjects s SET wake_at = NULL FROM repositories r
+           WHERE r.id = s.repository_id AND s.id IN (SELECT id FROM subjects WHERE wake_at <= now() LIMIT 500 FOR UPDATE SKIP LOCKED)
+           RETURNING s.id AS subject_id, r.id, r.installation_id AS "installationId"`,
+        );
+        await queue.enqueue(
+          tx,
+          due.map((each) => subjectJob(each, each.subject_id)),
+        );
+      });
+    },
+  };
+}

@@ -1,0 +1,29 @@
+import { readConfig, SettingsError } from "./config.ts";
+import { createLog, type RunningServer, startServer } from "./server.ts";
+import { DatabaseUnavailable } from "./service/outages.ts";
+
+/** Runs the App until it is told to stop. With no credentials, it first serves the page that registers one. */
+export async function serve(env: Record<string, string | undefined>): Promise<void> {
+  let server: RunningServer;
+  try {
+    const given = readConfig(env);
+    const config = given.app ? given : await (await import("./setup/register.ts")).registerApp(given, createLog(given));
+    server = await startServer(config);
+  } catch (error) {
+    const setting = error instanceof DatabaseUnavailable && env.DATABASE_URL ? "DATABASE_URL cannot be used. " : "";
+    console.error(
+      error instanceof SettingsError || error instanceof DatabaseUnavailable ? `${setting}${error.message}` : error,
+    );
+    process.exit(1);
+  }
+  if (server.newAdminToken) {
+    console.error(
+      `\nThe admin token, shown this once. The CLI on this machine already knows it:\n\n  ${server.newAdminToken}\n`,
+    );
+  }
+  let stopping: Promise<void> | undefined;
+  const stop = (): void => {
+    stopping ??= server.stop().then(() => process.exit(0));
+  };
+  process.on("SIGINT", stop).on("SIGTERM", stop);
+}

@@ -1,0 +1,111 @@
+import { randomBytes } from "node:crypto";
+import { type Actor, nameOf } from "../custody/actor.ts";
+import { unique } from "../custody/names.ts";
+import { type Refusal, refuse } from "../custody/refusal.ts";
+import { ALWAYS } from "../custody/time.ts";
+import type { Context } from "./context.ts";
+import { sha256 } from "./digest.ts";
+import type { Store, StoredActor } from "./store.ts";
+
+export const ADMIN: Actor = {
+  id: "operator:admin",
+  role: "operator",
+  repos: [],
+  logins: [],
+  admin: true,
+  createdAt: ALWAYS,
+};
+
+const SEEN_EVERY_MS = 30_000;
+
+export const newToken = (): string => `custody_${randomBytes(32).toString("base64url")}`;
+
+/** Who a token is. Tokens are random and long, so a plain hash is all that needs storing. */
+export class Credentials {
+  readonly #store: Store;
+  readonly #adminHash: string;
+  readonly #notedAt = new Map<string, number>();
+
+  constructor(store: Store, adminHash: string) {
+    this.#store = store;
+    this.#adminHash = adminHash;
+  }
+
+  async identify(token: string): Promise<Actor | undefined> {
+    const hash = sha256(token);
+    if (hash === this.#adminHash) return ADMIN;
+    const actor = await this.#store.actors.byTokenHash(hash);
+    if (!actor || actor.revokedAt) return undefined;
+    if (Date.now() - (this.#notedAt.get(actor.id) ?? 0) > SEEN_EVERY_MS) {
+      this.#notedAt.set(actor.id, Date.now());
+      await this.#store.actors.noteSeen(nameOf(actor.id));
+    }
+    return actor;
+  }
+}
+
+export function presentActor({
+  id,
+  role,
+  repos,
+  logins,
+  failureDomain,
+  createdAt,
+  revokedAt,
+  lastSeenAt,
+}: StoredActor) {
+  return {
+    actor: id,
+    name: nameOf(id),
+    role: role === "agent" ? ("agent" as const) : ("operator" as const),
+    repos: repos.map(({ name }) => name),
+    logins: logins.map(({ name }) => name),
+    failureDomain,
+    createdAt,
+    revokedAt,
+    lastSeenAt,
+  };
+}
+
+export type NewActor = {
+  name: string;
+  role: "agent" | "operator";
+  repos: string[];
+  logins?: string[];
+  failureDomain?: string;
+};
+
+export async function createActor(
+  { store }: Context,
+  input: NewActor,
+): Promise<{ actor: Actor; token: string } | Refusal> {
+  const { name, role, failureDomain } = input;
+  const repos = unique(input.repos).map(async (pattern) => {
+    const known = await store.repositories.byName(pattern);
+    return { name: pattern, id: known?.state === "gone" ? undefined : known?.id };
+  });
+  const actor: Actor = {
+    id: `${role}:${name}`,
+    role,
+    repos: await Promise.all(repos),
+    logins: unique((input.logins ?? []).map((login) => login.replace(/^@/, ""))).map((login) => ({ name: login })),
+    failureDomain: failureDomain?.toLowerCase(),
+    createdAt: new Date().toISOString(),
+  };
+  const token = newToken();
+  if (name !== nameOf(ADMIN.id) && (await store.actors.add(actor, sha256(token)))) return { actor, token };
+  return refuse(
+    "invalid_input",
+    `The name "${name}" is taken.`,
+    "Choose another. A revoked name stays taken, because the history speaks of it.",
+  );
+}
+
+export async function revokeActor({ store }: Context, typed: string): Promise<Actor | Refusal> {
+  const name = nameOf(typed.toLowerCase());
+  const known = (await store.actors.all()).some(({ id }) => nameOf(id) === name);
+  const actor = known
+    ? await store.actors.update(name, (current, now) => ({ ...current, revokedAt: current.revokedAt ?? now }))
+    : undefined;
+  return actor ?? refuse("not_found", `There is no actor named "${typed}".`, "list_actors shows the names.");
+}

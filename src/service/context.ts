@@ -1,0 +1,55 @@
+import type { Logger } from "pino";
+import type { Actor } from "../custody/actor.ts";
+import type { HistoryEvent, View } from "../custody/draft.ts";
+import type { Subject } from "../custody/subject.ts";
+import type { Time } from "../custody/time.ts";
+import { resolvePolicy } from "../policy/parse.ts";
+import type { GitHub } from "./github.ts";
+import type { Store, StoredRepository } from "./store.ts";
+
+/** What every use case works with. */
+export type Context = {
+  store: Store;
+  github: GitHub;
+  log: Logger;
+  /** Where GitHub's pages are, and where the App's own are if it has a public address. */
+  urls: { web: string; board?: string };
+  /** Told of each event once it is stored. */
+  onEvent(event: HistoryEvent): void;
+};
+
+const UNREAD_POLICY = {
+  loaded: resolvePolicy({ isOwnerRepository: false }),
+  stamp: "",
+  unread: "It has not been read.",
+};
+
+export function surroundings(
+  context: Context,
+  stored: StoredRepository,
+  actors: Actor[],
+  now: Time,
+): Omit<View, "subject"> {
+  const { id, fullName, since } = stored;
+  const { loaded, stamp, unread } = stored.policy ?? UNREAD_POLICY;
+  const webUrl = `${context.urls.web}/${fullName}`;
+  const repository = {
+    id,
+    fullName,
+    webUrl,
+    since,
+    policy: loaded,
+    stamp,
+    policyDigest: stored.policy?.digest,
+    policyUnread: unread,
+  };
+  return { repository, actors, now };
+}
+
+export function viewOf(
+  context: Context,
+  loaded: { subject: Subject; repository: StoredRepository; now: Time },
+  actors: Actor[],
+): View {
+  return { ...surroundings(context, loaded.repository, actors, loaded.now), subject: loaded.subject };
+}

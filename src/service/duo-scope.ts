@@ -1,0 +1,152 @@
+import type { View } from "../custody/draft.ts";
+import type { Source } from "../custody/duo/duo.ts";
+import type { FrozenScope } from "../custody/duo/start.ts";
+import { unique } from "../custody/names.ts";
+import { isRefusal, type Refusal, refuse } from "../custody/refusal.ts";
+import { isCurrent } from "../custody/subject.ts";
+import { parseSubjectRef } from "../custody/subject-ref.ts";
+import { revisionOf } from "./digest.ts";
+import type { RepositoryReader } from "./github.ts";
+import { attempt, GitHubFailure } from "./outages.ts";
+
+type Named = { ref: string; revision?: string };
+
+export type ScopeAsked = {
+  requirements?: Named[];
+  standards?: Named[];
+  patch?: string;
+  coverageLimits?: string | string[];
+};
+
+/** The repository's own guides, which are the standards unless others are named. */
+const GUIDES = [
+  "AGENTS.md",
+  "CLAUDE.md",
+  "CONTRIBUTING.md",
+  "STYLE.md",
+  ".github/CONTRIBUTING.md",
+  ".github/copilot-instructions.md",
+  "docs/CONTRIBUTING.md",
+];
+
+/** GitHub's own keywords for linking a pull request to an issue. */
+const CLOSING = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[ \t]+(\S{2,300})/gi;
+const MOST_LINKED_ISSUES = 10;
+
+/** Fixes what both reviewers of a duo will read. */
+export async function freezeScope(
+  reader: RepositoryReader,
+  view: View,
+  asked: ScopeAsked,
+): Promise<FrozenScope | Refusal> {
+  const { subject } = view;
+  const { patch } = asked;
+  const known = subject.known.mergeBase;
+  const mergeBase = known && isCurrent(subject, known) && !subject.known.failures.merge_base ? known.sha : undefined;
+  if (subject.kind !== "pr" && patch === undefined)
+    return refuse("invalid_input", "Only a pull request has a git scope.", "Send the text to review as `patch`.");
+  if (subject.kind === "pr" && !mergeBase) return unavailable("The merge base could not be read.");
+
+  const sources = await attempt(
+    Promise.all([requirementsOf(reader, view, asked, mergeBase), standardsOf(reader, view, asked, mergeBase)]),
+  );
+  if (sources instanceof GitHubFailure) return unavailable(sources.message);
+  const [requirements, standards] = sources;
+  const frozen = (list: (Source | Refusal)[]): Source[] => list.filter((each): each is Source => !isRefusal(each));
+  return (
+    sources.flat().find(isRefusal) ?? {
+      ...(patch === undefined
+        ? { scope: `git:${mergeBase}...${subject.revision}`, mergeBase }
+        : { scope: `patch:${revisionOf(patch)}`, patch }),
+      requirements: frozen(requirements),
+      standards: frozen(standards),
+      coverageLimits: [asked.coverageLimits ?? []].flat(),
+    }
+  );
+}
+
+const unavailable = (why: string): Refusal =>
+  refuse("unavailable", `The scope could not be frozen. ${why}`, "Try again in a moment.");
+
+/** The number of the issue that a reference names, if it is in this repository. */
+function issueIn({ repository }: View, text: string): number | undefined {
+  const ref = parseSubjectRef(text.startsWith("#") ? `${repository.fullName}${text}` : text);
+  const here = ref && `${ref.owner}/${ref.repo}`.toLowerCase() === repository.fullName.toLowerCase();
+  return here && (ref.kind === "issue" || ref.kind === "either") ? ref.number : undefined;
+}
+
+async function readIssue(reader: RepositoryReader, view: View, number: number): Promise<Source | undefined> {
+  const read = await reader.answer(number, { kind: "issue", number });
+  if (read.kind !== "issue" || read.answer === "missing") return undefined;
+  return { ref: `issue:${view.repository.fullName}#${number}`, ...read.answer, issue: number };
+}
+
+async function freeze(
+  reader: RepositoryReader,
+  view: View,
+  { ref, revision }: Named,
+  mergeBase?: string,
+): Promise<Source | Refusal> {
+  const number = issueIn(view, ref);
+  if (number === undefined) {
+    const version = revision ?? (isPath(ref) ? mergeBase : undefined);
+    return version
+      ? { ref, revision: version }
+      : refuse("invalid_input", `The source ${ref} has no revision.`, "Say which version both should read.");
+  }
+  const issue = await readIssue(reader, view, number);
+  if (!issue) return refuse("not_found", `There is no issue ${ref}.`, "Check the source's reference.");
+  if (revision === undefined || revision.toLowerCase() === issue.revision) return issue;
+  return refuse(
+    "stale_revision",
+    `The body of ${ref} is now ${issue.revision}.`,
+    "Read it again, or leave out its revision.",
+  );
+}
+
+const isPath = (ref: string): boolean => !ref.includes(":") && !ref.includes("#");
+
+async function requirementsOf(
+  reader: RepositoryReader,
+  view: View,
+  { requirements }: ScopeAsked,
+  mergeBase?: string,
+): Promise<(Source | Refusal)[]> {
+  if (requirements) return Promise.all(requirements.map((source) => freeze(reader, view, source, mergeBase)));
+  const linked = [...view.subject.body.matchAll(CLOSING)].flatMap(
+    ([, ref = ""]) => issueIn(view, ref.replace(/\D+$/, "")) ?? [],
+  );
+  const issues = await Promise.all(
+    unique(linked)
+      .slice(0, MOST_LINKED_ISSUES)
+      .map((number) => readIssue(reader, view, number)),
+  );
+  return issues.filter((issue) => issue !== undefined);
+}
+
+async function standardsOf(
+  reader: RepositoryReader,
+  view: View,
+  { standards }: ScopeAsked,
+  mergeBase?: string,
+): Promise<(Source | Refusal)[]> {
+  if (standards) {
+    const excuse =
+      mergeBase && standards.find(({ ref, revision }) => isPath(ref) && (revision ?? mergeBase) !== mergeBase);
+    if (!excuse) return Promise.all(standards.map((source) => freeze(reader, view, source, mergeBase)));
+    return [
+      refuse(
+        "invalid_input",
+        `Standards are read at the merge base, ${mergeBase}, so that a change cannot excuse itself.`,
+        `Leave out the revision of ${excuse.ref}.`,
+      ),
+    ];
+  }
+  if (!mergeBase) return [];
+  const found = await Promise.all(
+    GUIDES.map(async (ref) =>
+      (await reader.file(ref, { ref: mergeBase })) === undefined ? [] : [{ ref, revision: mergeBase }],
+    ),
+  );
+  return found.flat();
+}

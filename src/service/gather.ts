@@ -1,0 +1,132 @@
+import { draftOf, type View } from "../custody/draft.ts";
+import { gateOf } from "../custody/evaluate/gate.ts";
+import { type Fact, keyOfQuestion, type Observation, type Question } from "../custody/observe/observation.ts";
+import { firstSight, observe } from "../custody/observe/observe.ts";
+import { questionsAbout } from "../custody/observe/wanted.ts";
+import type { Subject } from "../custody/subject.ts";
+import { poolFor, rulesToServe } from "../custody/team/assignment.ts";
+import type { Time } from "../custody/time.ts";
+import { type Context, surroundings } from "./context.ts";
+import type { RepositoryReader } from "./github.ts";
+import { attempt, GitHubFailure } from "./outages.ts";
+import { pinBindings, refreshPolicy } from "./repositories.ts";
+import type { Delivery } from "./signals.ts";
+import type { Loaded, StoredRepository } from "./store.ts";
+
+/** A subject's address. Until it has been read, a bare number may be a pull request or an issue. */
+export type Target = { id: string; repository: StoredRepository; kind: Subject["kind"] | "either"; key: string };
+
+export type Gathered = {
+  deliveries: Delivery<"subject">[];
+  observation: Omit<Observation, "hints">;
+  /** The subject as it would be with all this applied. Absent if GitHub has none, or could not be asked. */
+  preview?: View;
+  readAt: Time;
+  failures: GitHubFailure[];
+};
+
+export type GatherOptions = { rereadPolicy?: boolean; asIfOpen?: boolean; alsoAsk?: (view: View) => Question[] };
+
+/** Answers can raise questions: reviews name people, whose permissions are then read. */
+const MOST_ROUNDS = 5;
+const QUESTIONS_AT_ONCE = 8;
+
+/** Reads from GitHub all that the rules need to know about a subject. It holds no lock, and saves nothing of it. */
+export async function gather(
+  context: Context,
+  target: Target,
+  loaded: Loaded,
+  options: GatherOptions = {},
+): Promise<Gathered> {
+  const { deliveries, actors, now } = loaded;
+  const failures: GitHubFailure[] = [];
+  const tried = async <Result>(call: Promise<Result>): Promise<Result | undefined> => {
+    const result = await attempt(call);
+    if (!(result instanceof GitHubFailure)) return result;
+    failures.push(result);
+    return undefined;
+  };
+  const reader = context.github.reader(target.repository);
+  const kind = loaded.subject?.kind ?? target.kind;
+  const readable = kind !== "doc" && loaded.subject?.state !== "merged";
+  const policyIsOld = !target.repository.policy || target.repository.policyDue || options.rereadPolicy;
+  const [read, appLogin, refreshed] = await Promise.all([
+    readable ? tried(reader.snapshot(kind, Number(target.key))) : undefined,
+    readable ? tried(context.github.appLogin()) : undefined,
+    policyIsOld && (readable || kind === "doc") ? tried(refreshPolicy(context, target.repository)) : undefined,
+  ]);
+  const repository = refreshed ?? target.repository;
+  const snapshot =
+    read && appLogin && repository.policy
+      ? { ...read, readAt: now, ...(options.asIfOpen && { state: "open" as const }) }
+      : undefined;
+  const unreachable = snapshot || !readable ? undefined : (failures[0]?.message ?? "GitHub does not show it.");
+  const observation: Gathered["observation"] = { snapshot, unreachable, facts: [], appLogin: appLogin ?? "" };
+  const gathered = { deliveries, observation, readAt: now, failures };
+
+  const around = surroundings(context, repository, actors, now);
+  const subject = loaded.subject ?? (snapshot && firstSight(around, target.key, snapshot));
+  if (!subject) return gathered;
+  const hints = deliveries.map(({ signal }) => signal.hint);
+  const asked = new Set<string>();
+  for (let round = 1; ; round += 1) {
+    const preview = draftOf({ ...around, subject }, "preview");
+    observe(preview, { ...observation, hints });
+    const questions = snapshot && round <= MOST_ROUNDS ? unasked(allQuestions(preview, options), asked) : [];
+    if (questions.length === 0) {
+      observation.loads = await loadsFor(context, preview, observation.facts);
+      await pinLogins(context, preview);
+      return { ...gathered, preview };
+    }
+    observation.facts.push(...(await ask(reader, Number(target.key), questions, failures)));
+  }
+}
+
+function allQuestions(view: View, { alsoAsk }: GatherOptions): Question[] {
+  if (view.subject.state !== "open") return [];
+  const assigning = view.repository.policy.policy.assign && rulesToServe(view, gateOf(view)).length > 0;
+  return [...questionsAbout(view), ...(assigning ? [{ kind: "writers" as const }] : []), ...(alsoAsk?.(view) ?? [])];
+}
+
+function unasked(questions: Question[], asked: Set<string>): Question[] {
+  return questions.filter((question) => !asked.has(keyOfQuestion(question)) && asked.add(keyOfQuestion(question)));
+}
+
+async function ask(
+  reader: RepositoryReader,
+  number: number,
+  questions: Question[],
+  failures: GitHubFailure[],
+): Promise<Fact[]> {
+  const facts: Fact[] = [];
+  for (let at = 0; at < questions.length; at += QUESTIONS_AT_ONCE) {
+    const answers = questions.slice(at, at + QUESTIONS_AT_ONCE).map(async (question): Promise<Fact> => {
+      const answer = await attempt(reader.answer(number, question));
+      if (!(answer instanceof GitHubFailure)) return answer;
+      failures.push(answer);
+      return { kind: "failure", key: keyOfQuestion(question), reason: answer.message };
+    });
+    facts.push(...(await Promise.all(answers)));
+  }
+  return facts;
+}
+
+async function loadsFor(context: Context, view: View, facts: Fact[]): Promise<Record<string, number> | undefined> {
+  const writers = facts.find((fact) => fact.kind === "writers")?.answer;
+  if (!writers) return undefined;
+  return context.store.inboxes.loads(rulesToServe(view, gateOf(view)).flatMap((rule) => poolFor(view, rule, writers)));
+}
+
+function pinLogins(context: Context, { subject, actors }: View): Promise<void> {
+  const acts = [
+    ...(subject.opener ? [subject.opener] : []),
+    ...subject.reviews,
+    ...subject.pushes.flatMap(({ by }) => by ?? []),
+  ];
+  return pinBindings(
+    context,
+    actors,
+    "logins",
+    acts.map(({ account }) => ({ name: account.login, id: account.id })),
+  );
+}

@@ -1,0 +1,53 @@
+import type { Answered, Question, Snapshot } from "../custody/observe/observation.ts";
+import type { Time } from "../custody/time.ts";
+import type { CheckText } from "../text/check.ts";
+import type { InlineComment } from "../text/review.ts";
+
+export type RepositoryFacts = {
+  id: number;
+  fullName: string;
+  installationId: number;
+  defaultBranch: string;
+  private: boolean;
+  archived: boolean;
+};
+
+export type RepositoryAddress = Pick<RepositoryFacts, "id" | "fullName" | "installationId"> & { pausedUntil?: Time };
+
+export type ListedPull = { number: number; head: string; updatedAt: Time };
+
+/** What the App reads in one repository. A read that finds nothing returns undefined; a failure is a GitHubFailure. */
+export interface RepositoryReader {
+  snapshot(kind: "pr" | "issue" | "either", number: number): Promise<Omit<Snapshot, "readAt"> | undefined>;
+  answer(number: number, question: Question): Promise<Answered>;
+  /** From the default branch unless `ref` is given. `sibling` names another repository of the same owner. */
+  file(path: string, where?: { ref?: string; sibling?: string }): Promise<string | undefined>;
+  codeowners(ref: string): Promise<string | undefined>;
+  branchHead(branch: string): Promise<string | undefined>;
+  openPulls(): Promise<ListedPull[]>;
+  /** Tells whether a line of the new side is one that a review can comment on. */
+  linesInDiff(number: number): Promise<(path: string, line: number) => boolean>;
+}
+
+/** Each write is sent once, and returns the id of what it made. */
+export interface RepositoryWriter {
+  postReview(number: number, review: { commit: string; body: string; comments: InlineComment[] }): Promise<number>;
+  postComment(number: number, body: string): Promise<number>;
+  editComment(id: number, body: string): Promise<void>;
+  react(commentId: number): Promise<void>;
+  requestReviewer(number: number, login: string): Promise<void>;
+  setLabel(number: number, label: string, present: boolean): Promise<void>;
+  writeCheck(sha: string, runId: number | undefined, check: CheckText): Promise<number>;
+}
+
+export interface GitHub {
+  appLogin(): Promise<string>;
+  /** Those that are not suspended. */
+  installations(): Promise<number[]>;
+  /** Empty for an installation that is suspended or removed. */
+  repositoriesOf(installationId: number): Promise<RepositoryFacts[]>;
+  findRepository(fullName: string): Promise<RepositoryFacts | undefined>;
+  reader(repository: RepositoryAddress): RepositoryReader;
+  /** Once `signal` aborts, nothing more is written. */
+  writer(repository: RepositoryAddress, signal: AbortSignal): RepositoryWriter;
+}

@@ -1,0 +1,40 @@
+import type { Signal } from "./signals.ts";
+import type { Deliveries } from "./store.ts";
+
+type Waiting = { id: string; signal: Signal; stored: () => void; failed: (error: unknown) => void };
+
+const MOST_IN_ONE_COMMIT = 500;
+
+/** Stores webhooks durably. Those that arrive while one commit is under way share the next. */
+export class Intake {
+  readonly #deliveries: Deliveries;
+  #waiting: Waiting[] = [];
+  #committing = false;
+
+  constructor(deliveries: Deliveries) {
+    this.#deliveries = deliveries;
+  }
+
+  /** Resolves once the delivery is committed. */
+  store(id: string, signal: Signal): Promise<void> {
+    return new Promise((stored, failed) => {
+      this.#waiting.push({ id, signal, stored, failed });
+      if (!this.#committing) void this.#commitAll();
+    });
+  }
+
+  async #commitAll(): Promise<void> {
+    this.#committing = true;
+    while (this.#waiting.length > 0) {
+      const group = this.#waiting.splice(0, MOST_IN_ONE_COMMIT);
+      try {
+        await this.#deliveries.add(group);
+        for (const { stored } of group) stored();
+      } catch (error) {
+        // Those behind have already waited out one time limit, and GitHub allows ten seconds in all.
+        for (const { failed } of [...group, ...this.#waiting.splice(0)]) failed(error);
+      }
+    }
+    this.#committing = false;
+  }
+}

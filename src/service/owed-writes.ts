@@ -1,0 +1,56 @@
+import { isObserving, type View } from "../custody/draft.ts";
+import type { Evaluation } from "../custody/evaluate/evaluate.ts";
+import { statusComment } from "../text/status-comment.ts";
+import type { Context } from "./context.ts";
+import { sha256 } from "./digest.ts";
+
+const AUTHORS_ACTIONS = ["revise", "mark_ready", "request_review", "declare_author"];
+const REVIEWERS_ACTIONS = ["review", "deliver", "start_duo"];
+
+const isWritable = (view: View): boolean =>
+  view.subject.kind === "pr" && view.subject.state === "open" && !isObserving(view);
+
+/** The status comment, if GitHub does not show it as it should be. */
+export function owedComment(
+  context: Context,
+  view: View,
+  evaluation: Evaluation,
+): { body: string; digest: string } | undefined {
+  if (!isWritable(view) || !view.repository.policy.policy.comment || view.subject.quiet) return undefined;
+  const body = statusComment(view, evaluation, context.urls.board);
+  const digest = sha256(body);
+  return digest === view.subject.statusComment.digest ? undefined : { body, digest };
+}
+
+/** The turn labels that must be added (true) or removed (false). */
+export function owedLabels(view: View, { turn }: Evaluation): [string, boolean][] {
+  if (!isWritable(view) || !view.repository.policy.policy.turn_labels) return [];
+  const sentBackToReviewer = (handoffId?: string): boolean =>
+    view.subject.handoffs.some(({ id, sentBackTo }) => id === handoffId && sentBackTo === "reviewer");
+  const actions = turn.map(({ action, handoffId }) => (sentBackToReviewer(handoffId) ? "review" : action));
+  const authors = actions.some((action) => AUTHORS_ACTIONS.includes(action));
+  const reviewers = !authors && actions.some((action) => REVIEWERS_ACTIONS.includes(action));
+  const wanted: [string, boolean][] = [
+    ["waiting-on-review", reviewers],
+    ["waiting-on-author", authors],
+  ];
+  return wanted.filter(
+    ([label, present]) => view.subject.labels.some((each) => each.toLowerCase() === label) !== present,
+  );
+}
+
+/** Whether the subject's job has something to do on GitHub. */
+export function owesWrites(context: Context, view: View, evaluation: Evaluation): boolean {
+  const { subject } = view;
+  const lacksMergeBase =
+    subject.kind === "pr" &&
+    subject.requests.some(({ state }) => state === "open") &&
+    subject.known.mergeBase?.revision !== subject.revision;
+  return (
+    lacksMergeBase ||
+    subject.errands.length > 0 ||
+    subject.verdicts.some(({ posting, unverifiedProof }) => posting ?? unverifiedProof) ||
+    owedComment(context, view, evaluation) !== undefined ||
+    owedLabels(view, evaluation).length > 0
+  );
+}

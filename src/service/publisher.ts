@@ -1,0 +1,141 @@
+import type { Draft, View } from "../custody/draft.ts";
+import type { Evaluation } from "../custody/evaluate/evaluate.ts";
+import { isRefusal } from "../custody/refusal.ts";
+import { beginPosting, duePostings, endPosting, type WriteOutcome } from "../custody/review/posting.ts";
+import type { ArtifactRef, Verdict } from "../custody/review/verdict.ts";
+import type { Errand } from "../custody/subject.ts";
+import { beginErrand, beginStatusComment, dueErrands, endErrand, endStatusComment } from "../custody/team/errands.ts";
+import type { Time } from "../custody/time.ts";
+import { replyText } from "../text/reply.ts";
+import { reviewText } from "../text/review.ts";
+import type { Context } from "./context.ts";
+import type { Gathered, Target } from "./gather.ts";
+import type { RepositoryWriter } from "./github.ts";
+import type { Job } from "./jobs.ts";
+import { attempt, GitHubFailure } from "./outages.ts";
+import { owedComment, owedLabels } from "./owed-writes.ts";
+import { write } from "./write-path.ts";
+
+export type State = { view: View; evaluation: Evaluation };
+
+/** Makes a subject's writes. Whatever creates something is marked before it is sent, so that it is not sent twice. */
+export class Publisher {
+  readonly #context: Context;
+  readonly #target: Target;
+  readonly #gathered: Gathered;
+  readonly #writer: RepositoryWriter;
+  readonly #number: number;
+  #state: State;
+
+  constructor(context: Context, target: Target, gathered: Gathered, state: State, writer: RepositoryWriter) {
+    this.#context = context;
+    this.#target = target;
+    this.#gathered = gathered;
+    this.#state = state;
+    this.#writer = writer;
+    this.#number = Number(target.key);
+  }
+
+  async publish(job: Job): Promise<void> {
+    const { failures } = this.#state.view.subject.known;
+    const isOpen = this.#state.view.subject.state === "open";
+    if (isOpen && (this.#gathered.observation.unreachable ?? failures.subject)) return;
+    // An earlier attempt is repeated only after a read that would have shown it.
+    const lookedAt = failures.reviews || failures.comments ? "" : this.#gathered.readAt;
+
+    for (const verdict of duePostings(this.#state.view, lookedAt)) await this.#post(verdict, lookedAt);
+    for (const errand of dueErrands(this.#state.view, lookedAt)) await this.#run(errand, lookedAt);
+    if (this.#state.view.subject.verdicts.some(({ posting }) => posting?.posted)) {
+      // The comment waits for the read-back, rather than say "pending" for a moment.
+      if (!this.#gathered.preview?.subject.verdicts.some(({ posting }) => posting?.posted))
+        return this.#context.store.housekeeping.enqueue([job]);
+      this.#gathered.failures.push(new GitHubFailure("outage", "GitHub does not show the posted review yet."));
+    }
+    await this.#comment(lookedAt);
+    for (const [label, present] of owedLabels(this.#state.view, this.#state.evaluation)) {
+      await this.#send(this.#writer.setLabel(this.#number, label, present));
+    }
+  }
+
+  async #step<Result>(rule: (draft: Draft) => Result): Promise<Result | undefined> {
+    const saved = await write(this.#context, this.#target, {
+      inJob: true,
+      rule,
+      reply: (result, view, evaluation) => ({ result, view, evaluation }),
+    });
+    if (isRefusal(saved)) return undefined;
+    this.#state = saved;
+    return saved.result;
+  }
+
+  async #send<Written>(call: Promise<Written>): Promise<WriteOutcome<Written>> {
+    const written = await attempt(call);
+    if (!(written instanceof GitHubFailure)) return { kind: "written", written };
+    this.#gathered.failures.push(written);
+    if (written.kind === "refused")
+      this.#context.log.warn({ subject: this.#target.id, reason: written.message }, "GitHub refused a write");
+    return {
+      kind: ({ limited: "not_sent", outage: "doubtful", refused: "refused" } as const)[written.kind],
+      reason: written.message,
+    };
+  }
+
+  async #post(verdict: Verdict, lookedAt: Time): Promise<void> {
+    const { view } = this.#state;
+    const mayGoInline =
+      view.subject.kind === "pr" && !verdict.duo && verdict.findings.some(({ path, line }) => path && line);
+    const inDiff = mayGoInline
+      ? await attempt(this.#context.github.reader(this.#target.repository).linesInDiff(this.#number))
+      : undefined;
+    if (!(await this.#step((draft) => beginPosting(draft, verdict.id, lookedAt)))) return;
+    const outcome = await this.#send(
+      this.#postOnce(view, verdict, inDiff instanceof GitHubFailure ? undefined : inDiff),
+    );
+    await this.#step((draft) => endPosting(draft, verdict.id, outcome));
+  }
+
+  async #postOnce(
+    view: View,
+    verdict: Verdict,
+    inDiff?: (path: string, line: number) => boolean,
+  ): Promise<ArtifactRef> {
+    const { body, comments } = reviewText(view, verdict, inDiff);
+    if (view.subject.kind === "issue")
+      return { kind: "comment", id: await this.#writer.postComment(this.#number, body) };
+    const id = await attempt(this.#writer.postReview(this.#number, { commit: verdict.revision, body, comments }));
+    if (!(id instanceof GitHubFailure)) return { kind: "review", id };
+    // One line that GitHub cannot place rejects the whole review, and writes nothing.
+    if (id.status === 422 && comments.length > 0) return this.#postOnce(view, verdict);
+    throw id;
+  }
+
+  async #run(errand: Errand, lookedAt: Time): Promise<void> {
+    if (!(await this.#step((draft) => beginErrand(draft, errand.id, lookedAt)))) return;
+    const call =
+      errand.kind === "say"
+        ? this.#writer.postComment(this.#number, replyText(errand))
+        : errand.kind === "react"
+          ? this.#writer.react(errand.commentId)
+          : this.#writer.requestReviewer(this.#number, errand.login);
+    const outcome = await this.#send<unknown>(call);
+    await this.#step((draft) => endErrand(draft, errand.id, outcome));
+  }
+
+  async #comment(lookedAt: Time): Promise<void> {
+    const owed = owedComment(this.#context, this.#state.view, this.#state.evaluation);
+    const { id } = this.#state.view.subject.statusComment;
+    if (!owed || (id === undefined && !(await this.#step((draft) => beginStatusComment(draft, lookedAt))))) return;
+    const outcome = await this.#send(
+      id === undefined ? this.#writer.postComment(this.#number, owed.body) : this.#edit(id, owed.body),
+    );
+    await this.#step((draft) => endStatusComment(draft, owed.digest, outcome));
+    if (outcome.kind === "written" && outcome.written === null)
+      this.#gathered.failures.push(new GitHubFailure("outage", "The status comment was deleted."));
+  }
+
+  async #edit(id: number, body: string): Promise<number | null> {
+    const failure = await attempt(this.#writer.editComment(id, body));
+    if (failure && failure.status !== 404) throw failure;
+    return failure ? null : id;
+  }
+}

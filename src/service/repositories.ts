@@ -1,0 +1,122 @@
+import { type Actor, type Binding, nameOf, reaches } from "../custody/actor.ts";
+import { resolvePolicy } from "../policy/parse.ts";
+import { needsCodeowners } from "../policy/requirements.ts";
+import { POLICY_PATH } from "../policy/schema.ts";
+import type { Context } from "./context.ts";
+import { digestOf, sha256 } from "./digest.ts";
+import type { RepositoryFacts } from "./github.ts";
+import { attempt, GitHubFailure } from "./outages.ts";
+import type { RepositoryHint } from "./signals.ts";
+import type { StoredPolicy, StoredRepository } from "./store.ts";
+
+export const OWNER_REPOSITORY = ".github";
+
+export const ownerOf = (fullName: string): string => fullName.slice(0, fullName.indexOf("/")).toLowerCase();
+export const isOwnerRepository = ({ fullName }: { fullName: string }): boolean =>
+  fullName.endsWith(`/${OWNER_REPOSITORY}`);
+
+export async function saveRepository(context: Context, facts: RepositoryFacts): Promise<StoredRepository> {
+  const repository = await context.store.repositories.save(facts);
+  await pinBindings(context, await context.store.actors.all(), "repos", [{ name: facts.fullName, id: facts.id }]);
+  return repository;
+}
+
+/** Ties the names that actors were given to GitHub's ids, the first time that each is seen. */
+export async function pinBindings(
+  context: Context,
+  actors: Actor[],
+  list: "repos" | "logins",
+  seen: Required<Binding>[],
+): Promise<void> {
+  const ids = new Map(seen.map(({ name, id }) => [name.toLowerCase(), id]));
+  for (const actor of actors.filter((each) => each[list].some(({ name, id }) => id === undefined && ids.has(name)))) {
+    await context.store.actors.update(nameOf(actor.id), (current) => ({
+      ...current,
+      [list]: current[list].map(({ name, id }) => ({ name, id: id ?? ids.get(name) })),
+    }));
+  }
+}
+
+/** The repository that a webhook is about. A payload can be old, so wherever it differs GitHub is asked. */
+export async function repositoryFor(
+  context: Context,
+  stored: StoredRepository | undefined,
+  hint: RepositoryHint | undefined,
+): Promise<StoredRepository | undefined> {
+  const agrees =
+    stored?.state === "active" && stored.fullName === hint?.fullName && stored.installationId === hint.installationId;
+  if (!hint || agrees) return stored;
+  const facts = await context.github.findRepository(hint.fullName);
+  return facts?.id === hint.id ? saveRepository(context, facts) : stored;
+}
+
+/** The repository that a caller names, if it is within their scope. */
+export async function repositoryNamed(
+  context: Context,
+  caller: Actor,
+  fullName: string,
+): Promise<StoredRepository | undefined> {
+  let repository = await context.store.repositories.byName(fullName);
+  if (!repository || repository.state === "gone") {
+    // GitHub is asked only about names that the caller was given, so that nobody spends or learns what is not theirs.
+    const given = [fullName.toLowerCase(), `${ownerOf(fullName)}/*`];
+    const mayAsk = caller.admin || caller.repos.some(({ name }) => given.includes(name));
+    const facts = mayAsk ? await context.github.findRepository(fullName) : undefined;
+    if (facts) repository = await saveRepository(context, facts);
+  }
+  return repository && reaches(caller, repository) ? repository : undefined;
+}
+
+/**
+ * Reads the policy from the default branch, and has the open subjects evaluated again if it changed.
+ * A file that is absent costs quota each time it is asked for, so `ifMoved` asks only once the branch has moved.
+ */
+export async function refreshPolicy(
+  context: Context,
+  repository: StoredRepository,
+  when: "always" | "ifMoved" = "always",
+): Promise<StoredRepository> {
+  const old = repository.policy;
+  const read = await attempt(readPolicy(context, repository, when));
+  if (read instanceof GitHubFailure) {
+    const knownToBeOld = old && !old.unread && repository.policyDue && read.kind !== "limited";
+    if (knownToBeOld) await context.store.repositories.savePolicy(repository, { ...old, unread: read.message }, false);
+    throw read;
+  }
+  if (digestOf(read) === digestOf(old ?? null)) return repository;
+  await context.store.repositories.savePolicy(
+    repository,
+    read,
+    old !== undefined && (read.stamp !== old.stamp || old.unread !== undefined),
+  );
+  return { ...repository, policy: read };
+}
+
+async function readPolicy(
+  context: Context,
+  repository: StoredRepository,
+  when: "always" | "ifMoved",
+): Promise<StoredPolicy> {
+  const reader = context.github.reader(repository);
+  const old = repository.policy;
+  const sparing = when === "ifMoved" && old !== undefined;
+  const head = sparing ? await reader.branchHead(repository.defaultBranch) : undefined;
+  const unmoved = sparing && head === old.head;
+  if (unmoved && !old.ownerHasOne && !old.unread) return old;
+
+  const isOwners = isOwnerRepository(repository);
+  const [own, owners] = await Promise.all([
+    unmoved && !old.digest ? undefined : reader.file(POLICY_PATH),
+    isOwners || (unmoved && !old.ownerHasOne) ? undefined : reader.file(POLICY_PATH, { sibling: OWNER_REPOSITORY }),
+  ]);
+  const ownersFile = `${repository.fullName.split("/")[0]}/${OWNER_REPOSITORY}/${POLICY_PATH}`;
+  const loaded = resolvePolicy({
+    own: own === undefined ? undefined : { file: POLICY_PATH, text: own },
+    owner: owners === undefined ? undefined : { file: ownersFile, text: owners },
+    isOwnerRepository: isOwners,
+  });
+  if (unmoved && !old.unread && digestOf(loaded) === digestOf(old.loaded)) return old;
+  const codeowners = needsCodeowners(loaded.policy) ? await reader.codeowners(repository.defaultBranch) : undefined;
+  const digest = own === undefined ? undefined : sha256(own);
+  return { loaded, stamp: digestOf([loaded, codeowners]), digest, ownerHasOne: owners !== undefined, head };
+}

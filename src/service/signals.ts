@@ -1,0 +1,59 @@
+import type { Hint } from "../custody/observe/observation.ts";
+import type { Job } from "./jobs.ts";
+
+export type RepositoryHint = { id: number; fullName: string; installationId: number };
+
+export type MergeGroup = { sha: string; baseSha: string; number?: number };
+
+/** The few facts kept from a webhook, and the job that will act on them. */
+export type Signal =
+  | { on: "subject"; repository: RepositoryHint; kind: "pr" | "issue"; number: number; hint: Hint }
+  | { on: "check"; repository: RepositoryHint; sha: string; rerun?: true; group?: MergeGroup; groupEnded?: true }
+  | { on: "repository"; repository: RepositoryHint; reread: "policy" | "subjects" }
+  | { on: "installation"; installationId: number; reread?: "subjects" };
+
+export type Delivery<On extends Signal["on"] = Signal["on"]> = { id: string; signal: Extract<Signal, { on: On }> };
+
+type Place = { id: number; installationId: number };
+
+/** A subject is known by its repository's id, so that a rename or a transfer changes nothing. */
+export function subjectId(repositoryId: number, kind: string, key: string | number): string {
+  return `${repositoryId}${kind === "doc" ? "/" : "#"}${key}`;
+}
+
+/** Every job's key, but an installation's and the sweep's, begins with its repository's id. */
+export const repositoryIdIn = (key: string): number => Number.parseInt(key, 10);
+
+export const subjectJob = ({ installationId }: Place, id: string): Job => ({
+  kind: "subject",
+  key: id,
+  installationId,
+});
+export const checkJob = ({ id, installationId }: Place, sha: string): Job => ({
+  kind: "check",
+  key: `${id}@${sha}`,
+  installationId,
+});
+export const repositoryJob = ({ id, installationId }: Place): Job => ({
+  kind: "repository",
+  key: String(id),
+  installationId,
+});
+export const installationJob = (id: number): Job => ({ kind: "installation", key: String(id), installationId: id });
+export const SWEEP_JOB: Job = { kind: "sweep", key: "all", installationId: 0 };
+
+export function jobFor(signal: Signal): Job {
+  switch (signal.on) {
+    case "subject":
+      return subjectJob(signal.repository, subjectId(signal.repository.id, signal.kind, signal.number));
+    case "check":
+      return checkJob(signal.repository, signal.sha);
+    case "repository":
+      return repositoryJob(signal.repository);
+    case "installation":
+      return installationJob(signal.installationId);
+  }
+}
+
+/** Where a job's deliveries wait. */
+export const targetOf = ({ kind, key }: Pick<Job, "kind" | "key">): string => `${kind} ${key}`;

@@ -1,0 +1,41 @@
+import type { Actor } from "../custody/actor.ts";
+import { draftOf } from "../custody/draft.ts";
+import { statusOf } from "../custody/evaluate/status.ts";
+import { isRefusal } from "../custody/refusal.ts";
+import { carryOver } from "../custody/team/carry-over.ts";
+import { parsePolicy } from "../policy/parse.ts";
+import { DEFAULT_POLICY, POLICY_PATH } from "../policy/schema.ts";
+import type { Context } from "./context.ts";
+import { sha256 } from "./digest.ts";
+import { gather } from "./gather.ts";
+import { isOwnerRepository } from "./repositories.ts";
+import { asOfNow, locate, readSubject } from "./subjects.ts";
+
+/** Evaluates a subject under another policy, reading whatever that policy needs and saving none of it. */
+export async function simulatePolicy(context: Context, caller: Actor, input: { subjectRef: string; policy?: string }) {
+  const target = await locate(context, caller, input.subjectRef);
+  if (isRefusal(target)) return target;
+  const real = await readSubject(context, target);
+  if (isRefusal(real) || input.policy === undefined) return isRefusal(real) ? real : statusOf(real, caller);
+
+  const owner = isOwnerRepository(target.repository);
+  const parsed = parsePolicy(input.policy, { file: POLICY_PATH, owner });
+  const inherited = owner ? {} : { locked_rules: real.repository.policy.policy.locked_rules };
+  const tried = parsed.ok
+    ? { policy: { ...parsed.policy, ...inherited }, faults: [] }
+    : { policy: DEFAULT_POLICY, faults: parsed.faults };
+  const policy = {
+    loaded: { ...tried, source: "the simulated policy" },
+    stamp: sha256(input.policy),
+    ownerHasOne: false,
+  };
+
+  // A closed or merged subject is judged as it stood at its end.
+  const subject = { ...real.subject, state: "open" as const, gateAtEnd: undefined };
+  const loaded = { subject, deliveries: [], actors: real.actors, now: real.now };
+  const repository = { ...target.repository, policy, policyDue: false };
+  const { preview = real } = await gather(context, { ...target, repository }, loaded, { asIfOpen: true });
+  const draft = draftOf(asOfNow(preview), "simulated");
+  carryOver(draft);
+  return { ...statusOf(draft, caller), state: real.subject.state };
+}

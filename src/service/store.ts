@@ -1,0 +1,197 @@
+import type { Actor, ActorId } from "../custody/actor.ts";
+import type { HistoryEvent } from "../custody/draft.ts";
+import type { InboxEntry } from "../custody/evaluate/inbox.ts";
+import type { Subject } from "../custody/subject.ts";
+import type { Time } from "../custody/time.ts";
+import type { LoadedPolicy } from "../policy/parse.ts";
+import type { RepositoryFacts } from "./github.ts";
+import type { Job } from "./jobs.ts";
+import type { Delivery, MergeGroup, Signal } from "./signals.ts";
+
+export type StoredPolicy = {
+  loaded: LoadedPolicy;
+  stamp: string;
+  /** Of the repository's own file. */
+  digest?: string;
+  ownerHasOne: boolean;
+  /** The default branch's HEAD when the files were read. */
+  head?: string;
+  unread?: string;
+};
+
+export type StoredRepository = Omit<RepositoryFacts, "archived"> & {
+  state: "active" | "archived" | "gone";
+  since: Time;
+  policy?: StoredPolicy;
+  /** A webhook says that the policy may have changed, and it has not been read since. */
+  policyDue: boolean;
+  pausedUntil?: Time;
+};
+
+/** The columns that are derived from a subject at each save. */
+export type Projection = {
+  gate: string;
+  turn?: { action: string; actor?: ActorId; since: Time };
+  wakeAt?: Time;
+  duoLead?: ActorId;
+  /** Nothing is known to be unread, and no change can hide in the second of the last read. */
+  settled: boolean;
+  checkDigest: string;
+  inboxDigest: string;
+};
+
+export type Loaded = {
+  subject?: Subject;
+  repository?: StoredRepository;
+  deliveries: Delivery<"subject">[];
+  actors: Actor[];
+  /** The database's clock, which all replicas share. */
+  now: Time;
+};
+
+export type Locked = Loaded & { was?: Pick<Projection, "checkDigest" | "inboxDigest">; mergeGroups: MergeGroup[] };
+
+export type Receipt = { contentDigest: string; reply: unknown };
+export type ReceiptKey = { actor: ActorId; messageDigest: string };
+
+export type SubjectSave = {
+  id: string;
+  repository: StoredRepository;
+  subject: Subject;
+  projection: Projection;
+  events: HistoryEvent[];
+  /** Absent when they have not changed. */
+  inbox?: InboxEntry[];
+};
+
+/** One subject under its lock. All that is done through it commits together, or not at all. */
+export interface SubjectTransaction {
+  save(save: SubjectSave): Promise<void>;
+  markApplied(deliveryIds: string[]): Promise<void>;
+  enqueue(jobs: Job[]): Promise<void>;
+  receipt(key: ReceiptKey): Promise<Receipt | undefined>;
+  /** False if another subject's transaction has just used the key. */
+  addReceipt(key: ReceiptKey, receipt: Receipt): Promise<boolean>;
+  /** Also locks this lead in this repository, so that two subjects cannot both take the last place. */
+  openDuosOf(repositoryId: number, lead: ActorId): Promise<number>;
+}
+
+export type OpenSubject = {
+  id: string;
+  kind: Subject["kind"];
+  key: string;
+  revision: string;
+  updatedAt: Time;
+  settled: boolean;
+};
+
+export type StoredEvent = Omit<HistoryEvent, "once"> & { id: number };
+
+export interface Subjects {
+  load(id: string, repositoryId: number): Promise<Loaded>;
+  withLock<Result>(
+    id: string,
+    repositoryId: number,
+    work: (locked: Locked, tx: SubjectTransaction) => Promise<Result>,
+  ): Promise<Result>;
+  /** The subjects that exist, with their repositories and the time. */
+  loadMany(ids: string[]): Promise<{ id: string; subject: Subject; repository: StoredRepository; now: Time }[]>;
+  openIn(repositoryId: number, revision?: string): Promise<OpenSubject[]>;
+  history(id: string, after: number, limit: number): Promise<StoredEvent[]>;
+  receipt(key: ReceiptKey): Promise<Receipt | undefined>;
+  /** Gives a job to each subject whose time has come. */
+  wakeDue(): Promise<void>;
+}
+
+export interface Repositories {
+  byId(id: number): Promise<StoredRepository | undefined>;
+  byName(fullName: string): Promise<StoredRepository | undefined>;
+  inInstallation(installationId: number): Promise<StoredRepository[]>;
+  installationIds(): Promise<number[]>;
+  /** Stores what GitHub says of a repository. If it has become active again, its open subjects are read again. */
+  save(facts: RepositoryFacts): Promise<StoredRepository>;
+  /** Leaves alone any that another installation has taken over meanwhile. */
+  markGone(installationId: number, ids: number[]): Promise<void>;
+  /** With `reevaluate`, every open subject gets a job in the same transaction. */
+  savePolicy(repository: StoredRepository, policy: StoredPolicy, reevaluate: boolean): Promise<void>;
+  pause(installationId: number, until: Date): Promise<void>;
+}
+
+export type StoredActor = Actor & { lastSeenAt?: Time };
+
+export interface Actors {
+  /** Revoked ones too. The array is shared, and must not be changed. */
+  all(): Promise<Actor[]>;
+  byTokenHash(hash: string): Promise<Actor | undefined>;
+  withLastSeen(): Promise<StoredActor[]>;
+  /** False if the name is taken. */
+  add(actor: Actor, tokenHash: string): Promise<boolean>;
+  /** Changes one actor under its lock. If that revokes it, each subject that waits on it gets a job. */
+  update(name: string, change: (actor: Actor, now: Time) => Actor): Promise<Actor | undefined>;
+  noteSeen(name: string): Promise<void>;
+}
+
+export type InboxPlace = { own: boolean; since: Time; subjectId: string; key: string };
+
+export type InboxQuery = {
+  caller: ActorId;
+  recipients: string[];
+  own: boolean;
+  /** Absent: everywhere. */
+  scope?: { owners: string[]; repositoryIds: number[] };
+  actions?: string[];
+  after?: InboxPlace;
+  limit: number;
+};
+
+export type InboxChange = { recipients: string[]; repository: { id: number; fullName: string } };
+
+export interface Inboxes {
+  page(query: InboxQuery): Promise<InboxPlace[]>;
+  /** How many reviews each of these owes. */
+  loads(actors: ActorId[]): Promise<Record<string, number>>;
+  pendingDeliveries(): Promise<number>;
+  /** Hears of changes made by any replica. Without a change, some may have been missed. */
+  watch(hear: (change?: InboxChange) => void): Promise<void>;
+}
+
+export type CheckRun = { id: number; completed: boolean; annotated: boolean; createdAt: Time };
+export type StoredCheck = { digest?: string; run?: CheckRun };
+
+export interface Checks {
+  load(repositoryId: number, sha: string): Promise<StoredCheck>;
+  /** Forgets what GitHub shows, before a write whose outcome may never be seen. Returns the attempt's number. */
+  begin(repositoryId: number, sha: string, run: CheckRun | undefined): Promise<number>;
+  /** False if another attempt has begun since: the two writes may have landed in either order. */
+  finish(repositoryId: number, sha: string, attempt: number, check: StoredCheck): Promise<boolean>;
+  groups(repositoryId: number): Promise<MergeGroup[]>;
+  addGroup(repositoryId: number, group: MergeGroup): Promise<void>;
+  removeGroup(repositoryId: number, sha: string): Promise<void>;
+}
+
+export interface Deliveries {
+  /** Stores those that are new and gives each its job, in one transaction. */
+  add(deliveries: { id: string; signal: Signal }[]): Promise<void>;
+  unapplied<On extends Signal["on"]>(job: Job & { kind: On }): Promise<Delivery<On>[]>;
+  markApplied(ids: string[]): Promise<void>;
+}
+
+export interface Housekeeping {
+  enqueue(jobs: Job[]): Promise<void>;
+  /** Enqueues the job unless some replica has done so within the interval. */
+  enqueueEvery(job: Job, intervalMs: number): Promise<void>;
+  /** Stores `value` unless the secret exists, and returns the one that stands. */
+  secret(name: string, value: string): Promise<string>;
+  prune(): Promise<void>;
+  ping(): Promise<void>;
+}
+
+export type Store = {
+  subjects: Subjects;
+  repositories: Repositories;
+  actors: Actors;
+  inboxes: Inboxes;
+  checks: Checks;
+  deliveries: Deliveries;
+  housekeeping: Housekeeping;
+};

@@ -1,0 +1,67 @@
+import type { View } from "../custody/draft.ts";
+import type { Evaluation } from "../custody/evaluate/evaluate.ts";
+import { isRefusal } from "../custody/refusal.ts";
+import { later } from "../custody/time.ts";
+import type { Context } from "./context.ts";
+import { type GatherOptions, gather, type Target } from "./gather.ts";
+import type { Job } from "./jobs.ts";
+import { GitHubFailure } from "./outages.ts";
+import { Publisher, type State } from "./publisher.ts";
+import { repositoryFor } from "./repositories.ts";
+import { installationJob, repositoryIdIn } from "./signals.ts";
+import type { Loaded } from "./store.ts";
+import { write } from "./write-path.ts";
+
+/** How long GitHub may go on denying a subject that its own webhook announced. */
+const ANNOUNCED_MS = 600_000;
+
+/** Reads a subject from GitHub and saves what follows from that, without any command. */
+export async function refreshSubject(
+  context: Context,
+  target: Target,
+  loaded: Loaded,
+  options: GatherOptions & { inJob?: boolean } = {},
+) {
+  const gathered = await gather(context, target, loaded, options);
+  const reply = (_: undefined, view: View, evaluation: Evaluation): State => ({ view, evaluation });
+  const state = await write(context, target, { gathered, inJob: options.inJob, rule: () => undefined, reply });
+  return { gathered, state: isRefusal(state) ? undefined : state };
+}
+
+/** Brings one subject up to date, then makes the writes to GitHub that it is owed. */
+export async function runSubjectJob(context: Context, job: Job, signal: AbortSignal): Promise<void> {
+  const { store } = context;
+  const loaded = await store.subjects.load(job.key, repositoryIdIn(job.key));
+  const { deliveries } = loaded;
+  const told = deliveries.at(-1)?.signal;
+  const drop = (): Promise<void> => store.deliveries.markApplied(deliveries.map(({ id }) => id));
+  // An issue becomes a subject when somebody asks about it, not merely by existing.
+  const uninvited = told?.kind === "issue" && !deliveries.some(({ signal }) => signal.hint.kind === "commanded");
+  if (!loaded.subject && uninvited) return drop();
+
+  const repository = await repositoryFor(context, loaded.repository, told?.repository);
+  if (repository?.state !== "active") return drop();
+  const target: Target = {
+    id: job.key,
+    repository,
+    kind: loaded.subject?.kind ?? told?.kind ?? "pr",
+    key: job.key.replace(/^\d+./, ""),
+  };
+  const { gathered, state } = await refreshSubject(context, target, loaded, { inJob: true });
+  context.log.debug({ subject: job.key, deliveries: deliveries.map(({ id }) => id) }, "Read a subject");
+
+  const { failures, observation } = gathered;
+  if (observation.unreachable && failures.every(({ kind }) => kind === "refused")) {
+    // It may be new and not shown yet, or the App may have lost the repository.
+    await store.housekeeping.enqueue([installationJob(repository.installationId)]);
+    const announced = deliveries.some(
+      ({ signal: { hint } }) => "at" in hint && later(hint.at, ANNOUNCED_MS) > loaded.now,
+    );
+    if (!state && announced) throw new GitHubFailure("outage", observation.unreachable);
+    if (!state) return drop();
+  }
+  if (state)
+    await new Publisher(context, target, gathered, state, context.github.writer(repository, signal)).publish(job);
+  const passing = failures.find(({ kind }) => kind === "limited") ?? failures.find(({ kind }) => kind === "outage");
+  if (passing) throw passing;
+}

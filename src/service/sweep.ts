@@ -1,0 +1,106 @@
+import { randomUUID } from "node:crypto";
+import type { Context } from "./context.ts";
+import { digestOf } from "./digest.ts";
+import type { Job } from "./jobs.ts";
+import { isOwnerRepository, refreshPolicy, repositoryFor, saveRepository } from "./repositories.ts";
+import { installationJob, repositoryIdIn, repositoryJob, subjectId, subjectJob } from "./signals.ts";
+import type { StoredRepository } from "./store.ts";
+
+/** Catches up with whatever webhooks did not tell. Every read is conditional, so an idle sweep costs no quota. */
+export async function runSweep({ store, github }: Context): Promise<void> {
+  await store.housekeeping.prune();
+  const ids = new Set([...(await github.installations()), ...(await store.repositories.installationIds())]);
+  await store.housekeeping.enqueue([...ids].map(installationJob));
+}
+
+/** Follows renames, transfers, archiving, suspension and removal, all by asking what the installation has now. */
+export async function runInstallationJob(context: Context, job: Job & { kind: "installation" }): Promise<void> {
+  const { store, github } = context;
+  const [deliveries, known] = await Promise.all([
+    store.deliveries.unapplied(job),
+    store.repositories.inInstallation(job.installationId),
+  ]);
+  const listed = await github.repositoriesOf(job.installationId);
+  const listedIds = new Set(listed.map(({ id }) => id));
+  await store.repositories.markGone(
+    job.installationId,
+    known.filter(({ id, state }) => state !== "gone" && !listedIds.has(id)).map(({ id }) => id),
+  );
+
+  const byId = new Map(known.map((repository) => [repository.id, repository]));
+  const changed: StoredRepository[] = [];
+  for (const facts of listed) {
+    const old = byId.get(facts.id);
+    const same =
+      old &&
+      digestOf([old.fullName, old.defaultBranch, old.private, old.state]) ===
+        digestOf([facts.fullName, facts.defaultBranch, facts.private, facts.archived ? "archived" : "active"]);
+    if (!same) changed.push(await saveRepository(context, facts));
+  }
+  const active = listed.filter(({ archived }) => !archived);
+  const peopleChanged = deliveries.some(({ signal }) => signal.reread);
+  await reread(
+    context,
+    peopleChanged ? active : changed.filter(({ policy }) => policy),
+    peopleChanged ? "subjects" : "policy",
+  );
+  await store.housekeeping.enqueue(active.map(repositoryJob));
+  await store.deliveries.markApplied(deliveries.map(({ id }) => id));
+}
+
+function reread(
+  context: Context,
+  repositories: Pick<StoredRepository, "id" | "fullName" | "installationId">[],
+  what: "policy" | "subjects",
+): Promise<void> {
+  return context.store.deliveries.add(
+    repositories.map(({ id, fullName, installationId }) => ({
+      id: randomUUID(),
+      signal: { on: "repository", repository: { id, fullName, installationId }, reread: what },
+    })),
+  );
+}
+
+/** Reads a repository's policy and its list of open pull requests, and gives a job to each subject that is behind. */
+export async function runRepositoryJob(context: Context, job: Job & { kind: "repository" }): Promise<void> {
+  const { store } = context;
+  const deliveries = await store.deliveries.unapplied(job);
+  const stored = await store.repositories.byId(repositoryIdIn(job.key));
+  const repository = await repositoryFor(context, stored, deliveries.at(-1)?.signal.repository);
+  if (repository?.state === "active") {
+    await followPolicy(context, repository, deliveries.length > 0);
+    await catchUpSubjects(
+      context,
+      repository,
+      deliveries.some(({ signal }) => signal.reread === "subjects"),
+    );
+  }
+  await store.deliveries.markApplied(deliveries.map(({ id }) => id));
+}
+
+async function followPolicy(context: Context, repository: StoredRepository, told: boolean): Promise<void> {
+  // A repository's policy is first read when it has a subject. Its owner's is watched from the start.
+  if (!repository.policy && !isOwnerRepository(repository)) return;
+  const { policy } = await refreshPolicy(context, repository, told ? "always" : "ifMoved");
+  if (!isOwnerRepository(repository) || policy?.digest === repository.policy?.digest) return;
+  const siblings = await context.store.repositories.inInstallation(repository.installationId);
+  await reread(
+    context,
+    siblings.filter((each) => each.id !== repository.id && each.policy),
+    "policy",
+  );
+}
+
+async function catchUpSubjects(context: Context, repository: StoredRepository, all: boolean): Promise<void> {
+  const known = await context.store.subjects.openIn(repository.id);
+  const pulls = await context.github.reader(repository).openPulls();
+  const listed = new Map(pulls.map((pull) => [subjectId(repository.id, "pr", pull.number), pull]));
+  const behind = new Set(listed.keys());
+  for (const { id, kind, revision, updatedAt, settled } of known) {
+    const pull = listed.get(id);
+    const unchanged = kind === "doc" || (!all && settled && pull?.head === revision && pull.updatedAt <= updatedAt);
+    if (unchanged) behind.delete(id);
+    else behind.add(id);
+  }
+  await context.store.housekeeping.enqueue([...behind].map((id) => subjectJob(repository, id)));
+}

@@ -1,0 +1,166 @@
+import { randomBytes } from "node:crypto";
+import { type Draft, decide, type HistoryEvent, type View } from "../custody/draft.ts";
+import { openDuo } from "../custody/duo/duo.ts";
+import { type Evaluation, evaluate } from "../custody/evaluate/evaluate.ts";
+import { inboxEntries } from "../custody/evaluate/inbox.ts";
+import { firstSight, recordFirstSight } from "../custody/observe/observe.ts";
+import { isRefusal, type Refusal, refuse } from "../custody/refusal.ts";
+import { newSubject, type Subject } from "../custody/subject.ts";
+import { later, type Time } from "../custody/time.ts";
+import { catchUp, upkeep, wakeTime } from "../custody/upkeep.ts";
+import { checkText } from "../text/check.ts";
+import { type Context, surroundings } from "./context.ts";
+import { digestOf } from "./digest.ts";
+import type { Gathered, Target } from "./gather.ts";
+import type { Job } from "./jobs.ts";
+import { owesWrites } from "./owed-writes.ts";
+import { checkJob, subjectJob } from "./signals.ts";
+import type { Locked, Projection, ReceiptKey, StoredRepository, SubjectTransaction } from "./store.ts";
+
+export type Write<Result, Reply> = {
+  gathered?: Gathered;
+  /** The revision with which a document that does not exist yet is created. */
+  newDocument?: string;
+  /** Reads what the rule needs from other rows, under the lock. */
+  prepare?(tx: SubjectTransaction): Promise<void>;
+  rule(draft: Draft): Result | Refusal;
+  reply(result: Result, view: View, evaluation: Evaluation): Reply;
+  receipt?: ReceiptKey & { contentDigest: string };
+  /** The subject's own job makes this write, and will do the rest itself. */
+  inJob?: boolean;
+};
+
+export const NO_SUCH_SUBJECT = refuse(
+  "not_found",
+  "There is no such subject within this token's scope.",
+  "Check the reference, and that the App is installed on the repository.",
+);
+
+export const REPLAY_CONFLICT = refuse(
+  "replay_conflict",
+  "This clientMessageId was already used for other content.",
+  "Use a new id for a new message.",
+);
+
+/** A change within this long of a read may share its whole-second `updated_at`, or may not have shown yet. */
+const SETTLING_MS = 3000;
+
+/**
+ * The one way in which a subject changes: lock it, apply what was gathered, decide, and save the state, the history
+ * and the jobs in one transaction. Nothing in here calls GitHub.
+ */
+export async function write<Result, Reply>(
+  context: Context,
+  target: Target,
+  spec: Write<Result, Reply>,
+): Promise<Reply | Refusal> {
+  const { receipt } = spec;
+  let stored: HistoryEvent[] = [];
+  const outcome = await context.store.subjects.withLock(target.id, target.repository.id, async (locked, tx) => {
+    const first = receipt && (await tx.receipt(receipt));
+    if (first) return first.contentDigest === receipt.contentDigest ? (first.reply as Reply) : REPLAY_CONFLICT;
+
+    const repository = locked.repository ?? target.repository;
+    const around = surroundings(context, repository, locked.actors, locked.now);
+    const subject = locked.subject ?? create(around, target, spec);
+    if (!subject) return NO_SUCH_SUBJECT;
+
+    // Another writer may have applied some of these deliveries since they were loaded.
+    const unapplied = new Set(locked.deliveries.map(({ id }) => id));
+    const deliveries = spec.gathered?.deliveries.filter(({ id }) => unapplied.has(id)) ?? [];
+    const caughtUp = decide({ ...around, subject }, nonce(), (draft) => {
+      if (!locked.subject) recordFirstSight(draft);
+      if (spec.gathered)
+        catchUp(draft, { ...spec.gathered.observation, hints: deliveries.map(({ signal }) => signal.hint) });
+      else upkeep(draft);
+    });
+    await spec.prepare?.(tx);
+    const decided = decide({ ...around, subject: caughtUp.subject }, nonce(), (draft) => {
+      const result = spec.rule(draft);
+      upkeep(draft);
+      return result;
+    });
+    const { result } = decided;
+    if (isRefusal(result) && !locked.subject && subject.kind === "doc") return result;
+
+    const view = { ...around, subject: decided.subject };
+    const evaluation = evaluate(view);
+    const reply = isRefusal(result) ? result : spec.reply(result, view, evaluation);
+    if (receipt && !isRefusal(reply) && !(await tx.addReceipt(receipt, { ...receipt, reply }))) return REPLAY_CONFLICT;
+
+    stored = [...caughtUp.events, ...decided.events];
+    const inbox = repository.state === "active" ? inboxEntries(view, evaluation) : [];
+    const projection = project(context, view, evaluation, digestOf(inbox));
+    const changedInbox = projection.inboxDigest === locked.was?.inboxDigest ? undefined : inbox;
+    await tx.save({
+      id: target.id,
+      repository,
+      subject: view.subject,
+      projection,
+      events: stored,
+      inbox: changedInbox,
+    });
+    await tx.markApplied(deliveries.map(({ id }) => id));
+    const followUp =
+      !spec.inJob && (owesWrites(context, view, evaluation) || (spec.gathered?.failures.length ?? 0) > 0);
+    await tx.enqueue([
+      ...checkJobs(repository, locked, view.subject, projection),
+      ...(followUp ? [subjectJob(repository, target.id)] : []),
+    ]);
+    return reply;
+  });
+  for (const event of stored) context.onEvent(event);
+  return outcome;
+}
+
+const nonce = (): string => randomBytes(6).toString("hex");
+
+function create(
+  around: Omit<View, "subject">,
+  { kind, key }: Target,
+  spec: Pick<Write<never, never>, "gathered" | "newDocument">,
+): Subject | undefined {
+  if (kind === "doc")
+    return spec.newDocument === undefined ? undefined : newSubject("doc", key, spec.newDocument, around.now);
+  const snapshot = spec.gathered?.observation.snapshot;
+  return snapshot && firstSight(around, key, snapshot);
+}
+
+function project(context: Context, view: View, evaluation: Evaluation, inboxDigest: string): Projection {
+  const { subject } = view;
+  const { sighting, known } = subject;
+  const unread = subject.state === "open" && Object.keys(known.failures).length > 0;
+  const hasCheck = subject.kind === "pr" && subject.state === "open";
+  const wakeTimes = [wakeTime(view, evaluation), unread ? nextTry(view) : undefined].filter(
+    (time) => time !== undefined,
+  );
+  return {
+    gate: evaluation.gate.state,
+    turn: evaluation.turn[0],
+    wakeAt: wakeTimes.sort()[0],
+    duoLead: openDuo(subject)?.lead,
+    settled: !unread && sighting.readAt > later(sighting.updatedAt, SETTLING_MS),
+    checkDigest: hasCheck
+      ? digestOf([view.repository.policy.policy.mode, checkText([{ view, evaluation }], context.urls.board)])
+      : "",
+    inboxDigest,
+  };
+}
+
+/** What GitHub will not show is asked for again less and less often, the longer the subject has been still. */
+function nextTry({ subject, now }: View): Time {
+  const stillFor = Date.parse(now) - Date.parse(subject.sighting.updatedAt);
+  return later(now, Math.min(Math.max(stillFor / 2, 2000), 600_000));
+}
+
+function checkJobs(repository: StoredRepository, before: Locked, subject: Subject, projection: Projection): Job[] {
+  if (subject.kind !== "pr" || projection.checkDigest === (before.was?.checkDigest ?? "")) return [];
+  // A commit that this pull request has left may be another's HEAD, and a merge group includes those ahead of it.
+  const queued = before.mergeGroups.some(({ number }) => String(number) === subject.key) ? before.mergeGroups : [];
+  const shas = new Set([
+    subject.revision,
+    before.subject?.revision ?? subject.revision,
+    ...queued.map(({ sha }) => sha),
+  ]);
+  return [...shas].map((sha) => checkJob(repository, sha));
+}

@@ -1,0 +1,75 @@
+import type { View } from "../custody/draft.ts";
+import type { Evaluation } from "../custody/evaluate/evaluate.ts";
+import { urlOf } from "../custody/evaluate/status.ts";
+import { POLICY_PATH } from "../policy/schema.ts";
+import { clip, inertLine, link } from "./inert.ts";
+import { boardUrl, headline, policyCopyFaults, standingText } from "./standing.ts";
+import { paragraphs } from "./wording.ts";
+
+export const CHECK_NAME = "review-custody";
+
+/** Without a conclusion the run is in progress. It is never neutral or skipped, which GitHub would let pass. */
+export type CheckText = {
+  conclusion?: "success" | "failure";
+  title: string;
+  summary: string;
+  detailsUrl?: string;
+  annotations: { path: string; line: number; message: string }[];
+};
+
+export type Judged = { view: View; evaluation: Evaluation };
+
+/** GitHub counts 65,535 bytes, and a UTF-16 unit takes at most three. */
+const MOST_SUMMARY = 21_000;
+const MOST_TITLE = 200;
+
+const STRICTNESS = { blocked: 0, waiting: 1, clear: 2 };
+const CONCLUSIONS = { blocked: "failure", waiting: undefined, clear: "success" } as const;
+
+/** The check of one commit: the strictest of the open pull requests that it is the HEAD of. */
+export function checkText(judged: Judged[], board: string | undefined): CheckText {
+  const ranked = judged.toSorted(
+    (a, b) =>
+      STRICTNESS[a.evaluation.gate.state] - STRICTNESS[b.evaluation.gate.state] ||
+      Number(a.view.subject.key) - Number(b.view.subject.key),
+  );
+  const [{ view, evaluation }, ...others] = ranked as [Judged, ...Judged[]];
+  const section = (each: Judged): string =>
+    paragraphs(
+      others.length > 0 &&
+        `### ${link(`Pull request ${each.view.subject.key}`, urlOf(each.view) ?? "")}: ${inertLine(headline(each.view, each.evaluation))}`,
+      standingText(each.view, each.evaluation),
+    );
+  const shared =
+    others.length > 0 &&
+    "This commit belongs to several open pull requests. Its check passes when each of them is clear.";
+  return {
+    conclusion: CONCLUSIONS[evaluation.gate.state],
+    title: clip(
+      `${others.length > 0 ? `#${view.subject.key}: ` : ""}${headline(view, evaluation)}`.replace(/\s+/g, " "),
+      MOST_TITLE,
+    ),
+    summary: clip(paragraphs(shared, ...ranked.map(section)), MOST_SUMMARY),
+    detailsUrl: boardUrl(view, board) ?? urlOf(view),
+    annotations: (policyCopyFaults(view) ?? []).map(({ line, message }) => ({ path: POLICY_PATH, line, message })),
+  };
+}
+
+/** The check of a merge group, always completed: the queue has no way to wait for a review. */
+export function mergeGroupText(queue: { number?: number }[], judged: Judged[], board: string | undefined): CheckText {
+  const isKnown = ({ number }: { number?: number }): boolean =>
+    judged.some(({ view }) => view.subject.key === String(number));
+  const closed = judged.find(({ view }) => view.subject.state === "closed");
+  if (!queue.every(isKnown) || closed) {
+    const title = closed ? `#${closed.view.subject.key} is closed` : "The queued pull request could not be identified";
+    return {
+      conclusion: "failure",
+      title,
+      summary: "A merge group passes only on the review of its own open pull request.",
+      annotations: [],
+    };
+  }
+  const unmerged = judged.filter(({ view }) => view.subject.state === "open");
+  const text = checkText(unmerged.length > 0 ? unmerged : judged, board);
+  return { ...text, conclusion: text.conclusion ?? "failure", annotations: [] };
+}

@@ -1,0 +1,18 @@
+import type { View } from "../custody/draft.ts";
+import type { Evaluation } from "../custody/evaluate/evaluate.ts";
+import { markerFor, STATUS_MARKER } from "../custody/marker.ts";
+import { clip, inertLine, link } from "./inert.ts";
+import { boardUrl, headline, standingText } from "./standing.ts";
+import { MOST_CHARACTERS, paragraphs } from "./wording.ts";
+
+const SIGNS = { clear: "✅", waiting: "⏳", blocked: "🛑" };
+
+export function statusComment(view: View, evaluation: Evaluation, board: string | undefined): string {
+  const url = boardUrl(view, board);
+  const text = paragraphs(
+    `${markerFor(STATUS_MARKER)}\n### ${SIGNS[evaluation.gate.state]} ${inertLine(headline(view, evaluation))}`,
+    standingText(view, evaluation),
+    `<sub>Review Custody keeps this comment up to date.${url ? ` ${link("Details", url)}` : ""}</sub>`,
+  );
+  return clip(text, MOST_CHARACTERS);
+}
