@@ -1,0 +1,57 @@
+import { readFile } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { Argument, InvalidArgumentError } from "commander";
+import parseDuration from "parse-duration";
+
+const LONGEST_DURATION_MS = 14 * 24 * 3600_000;
+
+export function duration(typed: string): number {
+  const ms = /^\s*(\d+(\.\d+)?\s*[a-z]+\s*)+$/i.test(typed) ? parseDuration(typed) : null;
+  if (ms === null || ms > LONGEST_DURATION_MS) {
+    throw new InvalidArgumentError("Give a duration with its unit, such as 90s or 20m, of at most 14d.");
+  }
+  return ms;
+}
+
+/** For an option that may be repeated, or hold several values between commas. */
+export function list(typed: string, earlier: string[] = []): string[] {
+  return [...earlier, ...typed.split(",").flatMap((each) => each.trim() || [])];
+}
+
+export const repeated = (typed: string, earlier: string[] = []): string[] => [...earlier, typed];
+
+/** "Changes requested" and "changes-requested" are both changes_requested. */
+export const asWord = (typed: string): string =>
+  typed
+    .trim()
+    .toLowerCase()
+    .replace(/[\s-]+/g, "_");
+
+export function oneOf(words: string[]): (typed: string) => string {
+  return (typed) => {
+    if (words.includes(asWord(typed))) return asWord(typed);
+    throw new InvalidArgumentError(`Choose from ${words.join(", ")}.`);
+  };
+}
+
+export function wordArgument(name: string, words: string[]): Argument {
+  return new Argument(`<${name}>`, words.join(", ")).argParser(oneOf(words));
+}
+
+export const verdictArgument = (): Argument => wordArgument("verdict", ["approved", "changes_requested", "commented"]);
+
+/** A file's text, or standard input's for "-". */
+export async function readText(path: string): Promise<string> {
+  return new TextDecoder().decode(await (path === "-" ? buffer(process.stdin) : readFile(path)));
+}
+
+/** The server checks the shape, and names the field that is wrong. */
+export async function readJson<Shape>(path: string | undefined): Promise<Shape | undefined> {
+  if (path === undefined) return undefined;
+  const text = await readText(path);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new Error(`${path} is not JSON: ${(error as Error).message}`);
+  }
+}

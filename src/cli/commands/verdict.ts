@@ -1,0 +1,113 @@
+import { randomUUID } from "node:crypto";
+import { type Command, Option } from "commander";
+import type { Finding, Input, Status } from "../../api/client.ts";
+import { readJson, repeated, verdictArgument } from "../arguments.ts";
+import { describeVerdict } from "../describe.ts";
+import { claimOrReplace, ranOutFor } from "../leases.ts";
+import { isRevision, type SubjectOptions, subjectCommand, type Target, targetOf } from "../subject.ts";
+import { short, show } from "../terminal.ts";
+
+type VerdictInput = Input<"record_verdict">;
+type DeliveryOptions = SubjectOptions & { proof?: string; pending?: string };
+type VerdictOptions = DeliveryOptions & {
+  summary: string;
+  findings?: string;
+  evidence?: string[];
+  source?: string;
+  sourceRevision?: string;
+};
+
+const PROOF_HELP = "you posted it yourself, here (default: the App posts it)";
+
+export function addVerdict(program: Command): void {
+  subjectCommand(program, "verdict", "finish the review that you claimed or were asked for")
+    .addArgument(verdictArgument())
+    .requiredOption("-m, --summary <text>", "what you concluded")
+    .option("--findings <path>", "a JSON list of findings, or - for standard input")
+    .option("--revision <sha>", "the revision that you read (default: that of your lease or request)")
+    .option("--proof <url>", PROOF_HELP)
+    .addOption(new Option("--pending <reason>", "keep it unposted for now").conflicts("proof"))
+    .option("--evidence <text>", "for an agent's request: what you ran or checked; repeatable", repeated)
+    .option("--source <ref>", "for an agent's request: the requirements that you read (default: the subject)")
+    .option("--source-revision <version>", "the version of that source")
+    .action(async (subject: string, verdict: VerdictInput["verdict"], options: VerdictOptions) => {
+      const target = await targetOf(subject, options);
+      const { client, subjectRef } = target;
+      const findings = await readJson<Finding[]>(options.findings);
+      const route = await routeOf(target, options);
+      const input = {
+        subjectRef,
+        verdict,
+        summary: options.summary,
+        findings,
+        clientMessageId: randomUUID(),
+        ...route,
+      };
+      show(options, await client.call("record_verdict", input), (safe) => describeVerdict(safe.verdict));
+    });
+}
+
+export function addDeliver(program: Command): void {
+  subjectCommand(program, "deliver", "finish a verdict that is not on GitHub yet")
+    .option("--proof <url>", PROOF_HELP)
+    .option("--verdict <id>", "which verdict (default: your pending one)")
+    .action(async (subject: string, options: DeliveryOptions & { verdict?: string }) => {
+      const target = await targetOf(subject, options);
+      const verdictId = options.verdict ?? pendingVerdict(...(await viewOf(target)));
+      const input = { subjectRef: target.subjectRef, verdictId, delivery: deliveryFrom(options) };
+      show(options, await target.client.call("deliver", input), (safe) => describeVerdict(safe.verdict));
+    });
+}
+
+function viewOf({ client, subjectRef }: Target): Promise<[Status, { actor: string }]> {
+  return Promise.all([client.call("status", { subjectRef }), client.call("whoami", {})]);
+}
+
+/** The ids under which this caller answers: an agent's request, their own lease, or a request for advice. */
+async function routeOf(target: Target, options: VerdictOptions): Promise<Partial<VerdictInput> & { revision: string }> {
+  const [status, { actor }] = await viewOf(target);
+  const { subjectRef, revision } = status;
+  if (options.revision !== undefined && !isRevision(revision, options.revision)) {
+    throw new Error(`The current revision is ${revision}, not ${options.revision}. Review that one.`);
+  }
+
+  const request = status.requests.find(({ to }) => to === actor);
+  if (request) {
+    if (!options.evidence) throw new Error("Say what you ran or checked, with --evidence.");
+    if (options.source && !options.sourceRevision) throw new Error("--source needs --source-revision.");
+    const accepted = {
+      acceptedSourceRef: options.source ?? subjectRef,
+      acceptedRevision: options.sourceRevision ?? revision,
+    };
+    return { revision: request.revision, requestId: request.id, evidence: options.evidence, ...accepted };
+  }
+
+  const advice = status.handoffs.find(
+    ({ reviewMode, state, to }) => reviewMode === "advisory_read_only" && state === "sent" && to.includes(actor),
+  );
+  let lease = status.leases.findLast(({ slot, holders }) => slot === "review" && holders.includes(actor));
+  if (advice && lease?.state !== "active") return { revision: advice.revision, handoffId: advice.id };
+  if (!lease) throw new Error(`${actor} has no lease or request for ${short(revision)}. Run \`custody claim\` first.`);
+  if (lease.state === "replaceable" && ranOutFor(lease, actor)) {
+    ({ lease } = await claimOrReplace(target.client, { subjectRef, revision: lease.revision }, () => true));
+  }
+  // The lease's revision, not the current one: after a push the server must refuse, since nobody has read that.
+  return {
+    revision: lease.revision,
+    leaseId: lease.leaseId,
+    generation: lease.generation,
+    delivery: deliveryFrom(options),
+  };
+}
+
+function deliveryFrom({ proof, pending }: DeliveryOptions): Input<"deliver">["delivery"] {
+  if (proof !== undefined) return { kind: "delivered", proofUrl: proof };
+  return pending === undefined ? { kind: "post" } : { kind: "pending_delivery", reason: pending };
+}
+
+function pendingVerdict({ verdicts }: Status, { actor }: { actor: string }): string {
+  const pending = verdicts.filter(({ delivery }) => delivery.kind === "pending_delivery");
+  const verdict = pending.find(({ reviewer }) => reviewer === actor) ?? (pending.length === 1 ? pending[0] : undefined);
+  if (!verdict) throw new Error(`${actor} has no pending verdict here. Name one with --verdict.`);
+  return verdict.id;
+}

@@ -1,0 +1,30 @@
+#!/usr/bin/env node
+import { CommanderError } from "commander";
+import { CustodyError } from "../api/client.ts";
+import { custodyProgram } from "./program.ts";
+import { asJson, printable } from "./terminal.ts";
+
+// `custody history 7 | head` closes the pipe early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+let wantsJson = false;
+const program = custodyProgram().hook("preAction", (_program, command) => {
+  wantsJson = command.opts().json === true;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // 1 is an answer, such as a gate that is not clear, so every error is 2.
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+  if (!(error instanceof CommanderError)) report(error);
+}
+
+function report(error: unknown): void {
+  const detail = error instanceof Error ? error.message : String(error);
+  const problem = error instanceof CustodyError ? error.problem : undefined;
+  if (wantsJson) console.log(asJson(problem ?? { code: "invalid_input", detail }));
+  console.error(printable(problem ? `${problem.code}: ${detail}\n${problem.next ?? ""}`.trim() : detail));
+}

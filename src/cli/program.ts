@@ -1,0 +1,44 @@
+import { Command } from "commander";
+import { VERSION } from "../api/version.ts";
+import { addActor } from "./commands/actor.ts";
+import { addAuthor, addRequest } from "./commands/author.ts";
+import { addClaim, addRelease } from "./commands/claim.ts";
+import { addDecide, addOverride, addReassign } from "./commands/decide.ts";
+import { addDuo } from "./commands/duo.ts";
+import { addGate } from "./commands/gate.ts";
+import { addAnswer, addHandoff } from "./commands/handoff.ts";
+import { addHistory } from "./commands/history.ts";
+import { addInbox, addWhoami } from "./commands/inbox.ts";
+import { addMcp } from "./commands/mcp.ts";
+import { addPolicy } from "./commands/policy.ts";
+import { addServe } from "./commands/serve.ts";
+import { addStatus } from "./commands/status.ts";
+import { addDeliver, addVerdict } from "./commands/verdict.ts";
+import { addWork } from "./commands/work.ts";
+
+/** Every command, under its heading in the help. A command loads anything heavy with import(), once it runs. */
+const COMMANDS: Record<string, ((program: Command) => void)[]> = {
+  "Run the server:": [addServe, addActor, addPolicy],
+  "Connect an agent:": [addWork, addMcp],
+  "Look:": [addInbox, addStatus, addHistory, addGate, addWhoami],
+  "Review:": [addClaim, addVerdict, addDeliver, addRelease, addDuo],
+  "Ask and answer:": [addRequest, addAuthor, addHandoff, addAnswer],
+  "As an operator:": [addDecide, addReassign, addOverride],
+};
+
+export function custodyProgram(): Command {
+  const program = new Command("custody")
+    .description("Gives one reviewer custody of one exact commit, and accepts a review only with proof.")
+    .version(VERSION)
+    .enablePositionalOptions()
+    .exitOverride()
+    .addHelpText(
+      "after",
+      "\nSet CUSTODY_URL and CUSTODY_TOKEN. Without them you are the admin of this machine's server.",
+    );
+  for (const [heading, commands] of Object.entries(COMMANDS)) {
+    program.commandsGroup(heading);
+    for (const add of commands) add(program);
+  }
+  return program;
+}

@@ -1,0 +1,44 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { log } from "./log.ts";
+
+type Kind = "review.json" | "failed.txt" | "patch";
+
+/** What one worker must remember across a restart: reviews not yet sent, tasks that failed, work not yet pushed. */
+export class Notebook {
+  private readonly folder: string;
+  private readonly owner: string;
+
+  constructor(dataDir: string, owner: string) {
+    this.folder = join(dataDir, "worker");
+    this.owner = owner;
+  }
+
+  pathOf(kind: Kind, key: string): string {
+    return join(
+      this.folder,
+      `${createHash("sha256").update(`${this.owner} ${key}`).digest("hex").slice(0, 24)}.${kind}`,
+    );
+  }
+
+  read(kind: Kind, key: string): string | undefined {
+    return existsSync(this.pathOf(kind, key)) ? readFileSync(this.pathOf(kind, key), "utf8") : undefined;
+  }
+
+  /** A sandbox may have no writable home, and the work goes on without the note. */
+  write(kind: Kind, key: string, text: string): void {
+    const path = this.pathOf(kind, key);
+    try {
+      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      writeFileSync(`${path}.draft`, text, { mode: 0o600 });
+      renameSync(`${path}.draft`, path);
+    } catch (error) {
+      log(`Could not write ${path}: ${(error as Error).message}`);
+    }
+  }
+
+  erase(kind: Kind, key: string): void {
+    if (existsSync(this.pathOf(kind, key))) rmSync(this.pathOf(kind, key));
+  }
+}

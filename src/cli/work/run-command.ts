@@ -1,0 +1,89 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { withoutHooks } from "../git.ts";
+import { printable } from "../terminal.ts";
+
+const KEPT_OUTPUT = 2_000_000;
+const GRACE_MS = 5000;
+const SERVER_SECRETS = ["CUSTODY_ADMIN_TOKEN", "PRIVATE_KEY", "PRIVATE_KEY_PATH", "WEBHOOK_SECRET"];
+
+type Env = Record<string, string | undefined>;
+export type Run = { cwd: string; env: Env; input: string; timeoutMs: number; signal: AbortSignal };
+
+/** The command cannot be started at all, so no other task would fare better. */
+export class CannotStart extends Error {}
+
+/** `./review.sh` means the user's file. Left relative, it would mean the pull request's version of it. */
+export function anchored(command: string[]): string[] {
+  const isOwnFile = (word: string, at: number): boolean =>
+    at === 0 ? word.includes("/") : /^\.\.?\/./.test(word) && existsSync(word);
+  return command.map((word, at) => (isOwnFile(word, at) ? resolve(word) : word));
+}
+
+/** Drops the token under whatever name it is exported, and the secrets of a server started from the same shell. */
+export function withoutSecrets(env: Env): Env {
+  const token = env.CUSTODY_TOKEN?.trim();
+  const isSecret = (name: string, value = ""): boolean =>
+    SERVER_SECRETS.includes(name) || (!!token && value.includes(token));
+  return Object.fromEntries(Object.entries(env).filter(([name, value]) => !isSecret(name, value)));
+}
+
+/** Runs it without a shell and returns the end of its output. Nothing that it started outlives it. */
+export async function runCommand([program = "", ...words]: string[], run: Run): Promise<string> {
+  run.signal.throwIfAborted();
+  const env = { ...withoutHooks(withoutSecrets(process.env)), PWD: run.cwd, ...run.env };
+  // Its own process group, so that one signal reaches its children too.
+  const child = spawn(program, words, { cwd: run.cwd, env, detached: true });
+  await once(child, "spawn").catch((error: NodeJS.ErrnoException) => {
+    throw new CannotStart(`Cannot run ${program}: ${error.code === "ENOENT" ? "it was not found" : error.code}.`);
+  });
+
+  let output = "";
+  child.stdout.setEncoding("utf8").on("data", (text: string) => {
+    output += text;
+    if (output.length > 2 * KEPT_OUTPUT) output = output.slice(-KEPT_OUTPUT);
+  });
+  child.stderr.setEncoding("utf8").on("data", (text: string) => process.stderr.write(printable(text)));
+  // A command need not read its brief.
+  child.stdin.on("error", () => {}).end(run.input);
+
+  const kill = (): void => signalGroup(child.pid, "SIGKILL");
+  let grace: NodeJS.Timeout | undefined;
+  const stop = (): void => {
+    signalGroup(child.pid, "SIGTERM");
+    grace ??= setTimeout(kill, GRACE_MS);
+  };
+  const timeLimit = setTimeout(stop, run.timeoutMs);
+  run.signal.addEventListener("abort", stop);
+  if (run.signal.aborted) stop();
+  process.once("exit", kill);
+
+  const closed = once(child, "close");
+  const [code, signal] = await once(child, "exit");
+  clearTimeout(timeLimit);
+  clearTimeout(grace);
+  run.signal.removeEventListener("abort", stop);
+  process.off("exit", kill);
+  kill();
+  // A daemon that left the group may hold the pipes open for ever.
+  await Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })]);
+  child.stdout.destroy();
+  child.stderr.destroy();
+
+  run.signal.throwIfAborted();
+  if (grace) throw new Error(`The command ran past its limit of ${run.timeoutMs / 1000} s.`);
+  if (code === 0) return output;
+  process.stderr.write(printable(output.slice(-2000)));
+  throw new Error(signal ? `The command was ended by ${signal}.` : `The command exited with ${code}.`);
+}
+
+function signalGroup(pid: number | undefined, signal: NodeJS.Signals): void {
+  try {
+    if (pid) process.kill(-pid, signal);
+  } catch {
+    // The group has already ended.
+  }
+}

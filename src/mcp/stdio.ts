@@ -1,0 +1,32 @@
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { type Client, CustodyError, type Input } from "../api/client.ts";
+import { mcpServer } from "./server.ts";
+import type { Caller } from "./tools.ts";
+
+/** The same tools as at /mcp, each passed on to the server over HTTP. */
+export async function serveStdio(client: Client): Promise<void> {
+  const server = mcpServer({
+    caller: await callerOf(client),
+    async call(name, input, signal) {
+      try {
+        return { ok: true, body: await client.call(name, input as Input<typeof name>, { signal }) };
+      } catch (error) {
+        if (error instanceof CustodyError) return { ok: false, problem: error.problem };
+        throw error;
+      }
+    },
+  });
+  // Closing aborts a long poll, which would keep this process alive after its host has gone.
+  process.stdin.once("end", () => void server.close());
+  await server.connect(new StdioServerTransport());
+}
+
+/** A host starts this once, perhaps before the server is up. An agent's tools are then offered, and work later. */
+async function callerOf(client: Client): Promise<Caller> {
+  try {
+    return await client.call("whoami", {});
+  } catch (error) {
+    if (error instanceof CustodyError && error.transient) return { role: "agent" };
+    throw error;
+  }
+}
