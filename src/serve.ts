@@ -21,9 +21,8 @@ export async function serve(env: Record<string, string | undefined>): Promise<vo
       `\nThe admin token, shown this once. The CLI on this machine already knows it:\n\n  ${server.newAdminToken}\n`,
     );
   }
-  let stopping: Promise<void> | undefined;
-  const stop = (): void => {
-    stopping ??= server.stop().then(() => process.exit(0));
-  };
-  process.on("SIGINT", stop).on("SIGTERM", stop);
+  // The listeners stay, since npm passes on a Ctrl-C that the terminal has already delivered.
+  await new Promise((told) => process.on("SIGINT", told).on("SIGTERM", told));
+  await server.stop();
+  process.exit(0);
 }

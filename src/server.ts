@@ -67,6 +67,7 @@ export async function startServer(config: Config, logStream?: DestinationStream)
     github,
     log,
     urls: { web: config.github.webUrl, board: config.publicUrl },
+    polling: config.poll,
     onEvent: (event) => metrics.countEvent(event),
   };
 

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
 import type { ClientConfig } from "pg";
+import { DatabaseUnavailable } from "../service/outages.ts";
 import { lockFolder } from "./folder-lock.ts";
 
 /** A socket's whole path must fit in about 100 bytes. */
@@ -27,7 +28,7 @@ export async function startEmbedded(dataDir: string): Promise<{ address: ClientC
 
     const unlock = await lockFolder(sockets);
     if (!unlock) {
-      throw new Error(
+      throw new DatabaseUnavailable(
         `Another process is using the embedded database in ${dataDir}. Stop it, choose another CUSTODY_DATA_DIR, or set DATABASE_URL to run several replicas.`,
       );
     }

@@ -14,6 +14,8 @@ export type Context = {
   log: Logger;
   /** Where GitHub's pages are, and where the App's own are if it has a public address. */
   urls: { web: string; board?: string };
+  /** The App learns of changes by the sweep alone, and expects no webhooks. */
+  polling: boolean;
   /** Told of each event once it is stored. */
   onEvent(event: HistoryEvent): void;
 };
