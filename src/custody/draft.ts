@@ -86,4 +86,5 @@ export function liveActors(view: View): Actor[] {
   return view.actors.filter((actor) => actor.revokedAt === undefined && reaches(actor, view.repository));
 }
 
-export const isObserving = (view: Pick<View, "repository">): boolean => view.repository.policy.policy.mode === "observe_only";
+export const isObserving = (view: Pick<View, "repository">): boolean =>
+  view.repository.policy.policy.mode === "observe_only";

@@ -2,6 +2,7 @@ import type { Draft, View } from "./draft.ts";
 import { mendDuo } from "./duo/record-axis.ts";
 import type { Evaluation } from "./evaluate/evaluate.ts";
 import { finishHandoffs } from "./handoff/answer.ts";
+import { endUnanswerable } from "./handoff/unanswerable.ts";
 import { answersOf, type Observation } from "./observe/observation.ts";
 import { concludeMerge, observe } from "./observe/observe.ts";
 import { expireLeases, isAtWork, isUnfinished } from "./review/lease.ts";
@@ -15,6 +16,7 @@ import type { Time } from "./time.ts";
 export function upkeep(draft: Draft): void {
   if (draft.subject.state !== "open") return;
   expireLeases(draft);
+  endUnanswerable(draft);
   mendDuo(draft);
   finishHandoffs(draft);
 }

@@ -28,7 +28,7 @@ export function recordAxis(
   const { axis } = command.result;
   const duo = duoNamed(draft, duoId);
   if (isRefusal(duo)) return duo;
-  const former = axis === "standards" && duo.formerPartners.includes(caller.id);
+  const former = axis === "standards" && duo.formerPartners.includes(caller.id) && holderOf(duo, axis) !== caller.id;
   const refusal =
     refuseIfTerminal(draft) ??
     (former ? undefined : refuseUnlessHolder(duo, command, caller.id)) ??

@@ -1,7 +1,7 @@
 import { type Actor, type ActorId, isAgent, nameOf } from "../actor.ts";
 import { actsAs, barFrom } from "../authorship.ts";
 import { isRevoked, type View } from "../draft.ts";
-import { hasFailed, holderIn, leaseById } from "../review/lease.ts";
+import { hasFailed, holderFor, leaseById } from "../review/lease.ts";
 import { refuseHolder, refuseIfAnswered } from "../review/slots.ts";
 import { type Gate, gateOf } from "./gate.ts";
 import { gateSteps } from "./gate-steps.ts";
@@ -75,7 +75,7 @@ export function isOpenTo(view: View, gate: Gate, step: Step, caller: Actor): boo
   if (step.actor || (step.offeredFrom ?? "") > view.now) return false;
   const lease = leaseById(subject, step.leaseId);
   // Whoever just failed at a step is not offered it again, or a worker would try it in a loop.
-  if (holderIn(lease, caller.id) && lease?.holders.some(hasFailed)) return false;
+  if (holderFor(view, lease, caller.id) && lease?.holders.some(hasFailed)) return false;
   switch (step.audience) {
     case "declarers":
       return (

@@ -1,10 +1,11 @@
-import { type ActorId, isAgent, isUser, nameOf } from "../actor.ts";
+import { type ActorId, isUser, nameOf } from "../actor.ts";
 import { barFrom } from "../authorship.ts";
 import { isRevoked, type View } from "../draft.ts";
 import { openDuo } from "../duo/duo.ts";
 import { isAskedAgain, openRequests, openRevisionRequests } from "../handoff/handoff.ts";
+import { helpfulAgents } from "../handoff/successor.ts";
 import { listNames, unique } from "../names.ts";
-import { stateOf, unfinishedLease } from "../review/lease.ts";
+import { isSlotTaken, unfinishedLease } from "../review/lease.ts";
 import { answerOf, hasArrived, type Standing, whyNoSay } from "../review/standing.ts";
 import { isPending, reviewersOf } from "../review/verdict.ts";
 import { isCurrent, short } from "../subject.ts";
@@ -155,11 +156,6 @@ function duoOffer(view: View, gate: Gate): Step[] {
   return [{ action: "start_duo", audience: "reviewers", since: view.subject.roundSince, detail, next: "start_duo." }];
 }
 
-function isSlotTaken({ subject }: View): boolean {
-  const lease = unfinishedLease(subject, "review");
-  return lease !== undefined && (stateOf(lease) === "active" || lease.holders.length > 1);
-}
-
 function reviewStep(view: View, actor: ActorId, since: string, why: string): Step {
   const next = isUser(actor) ? "Review it on GitHub." : "claim, then record_verdict.";
   return {
@@ -195,8 +191,7 @@ function localSteps(view: View, gate: Gate, author: ActorId): Step[] {
   const toAsk = [...gate.objections.map(({ actor }) => actor), ...sentBack].filter(
     (actor) => canAnswer(view, gate, actor) && (!answerOf(view, actor) || isUser(actor)),
   );
-  const agents = view.actors.filter(({ id }) => isAgent(id) && canAnswer(view, gate, id) && !answerOf(view, id));
-  const agentWouldHelp = gate.rules.some((rule) => !rule.met && agents.some(({ id }) => wouldHelp(view, rule, id)));
+  const agentWouldHelp = helpfulAgents(view, gate).length > 0;
   const needsReview = gate.rules.some(({ lacking }) => lacking.approvals > (lacking.duo ? 1 : 0)) || needsPerson(gate);
 
   const steps = [

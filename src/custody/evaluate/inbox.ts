@@ -1,14 +1,14 @@
 import { type Actor, type ActorId, isAgent } from "../actor.ts";
 import type { View } from "../draft.ts";
 import { briefFor, openDuo } from "../duo/duo.ts";
-import { openRequests } from "../handoff/handoff.ts";
+import { isAskedAgain, openRequests } from "../handoff/handoff.ts";
 import { repairRound } from "../handoff/repairs.ts";
 import { unique } from "../names.ts";
-import { hasFailed, holderIn, isAtWork, leaseById, presentLease } from "../review/lease.ts";
+import { hasFailed, holderFor, isAtWork, leaseById, presentLease } from "../review/lease.ts";
 import { reviewersOf, verdictById } from "../review/verdict.ts";
 import { isCurrent } from "../subject.ts";
 import type { Time } from "../time.ts";
-import { type Evaluation, isOpenTo, isOwn } from "./evaluate.ts";
+import { type Evaluation, isOpenTo, isOwn, namesOf } from "./evaluate.ts";
 import { acceptedNames, wouldHelp } from "./rules.ts";
 import { noteFor, presentVerdict, refOf, urlOf } from "./status.ts";
 import { keyOf, type Step } from "./step.ts";
@@ -59,10 +59,10 @@ export function inboxItem(view: View, { gate }: Evaluation, step: Step, caller: 
   const { action, since, detail, next, handoffId, axis } = step;
   const handoff = subject.handoffs.find(({ id }) => id === handoffId);
   const sentBackLocally =
-    handoff?.sentBackTo === "reviewer" && openRequests(subject).find(({ to }) => to === caller.id);
+    handoff?.sentBackTo === "reviewer" && openRequests(subject).find(({ to }) => namesOf(caller).includes(to));
   const request = sentBackLocally || subject.requests.find(({ id }) => id === step.requestId);
   const lease = leaseById(subject, step.leaseId);
-  const mine = holderIn(lease, caller.id);
+  const mine = holderFor(view, lease, caller.id);
   const holds = mine !== undefined && isAtWork(mine);
   const duo = axis && openDuo(subject);
   const verdicts = [
@@ -124,7 +124,8 @@ export function inboxEntries(view: View, evaluation: Evaluation): InboxEntry[] {
     ...subject.declarations.map(({ actor }) => actor),
     ...subject.verdicts
       .filter((verdict) => isCurrent(subject, verdict) && !verdict.native && verdict.delivery.kind === "delivered")
-      .flatMap(reviewersOf),
+      .flatMap(reviewersOf)
+      .filter((reviewer) => !isAskedAgain(subject, reviewer)),
   ]);
   return evaluation.steps.flatMap((step) =>
     recipientsOf(view, evaluation, step).map((recipient) => ({

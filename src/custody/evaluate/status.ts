@@ -8,7 +8,7 @@ import { presentLease } from "../review/lease.ts";
 import { whyNotCounted } from "../review/standing.ts";
 import type { Verdict } from "../review/verdict.ts";
 import { formatSubjectRef } from "../subject-ref.ts";
-import { type Evaluation, evaluate } from "./evaluate.ts";
+import { type Evaluation, evaluate, namesOf } from "./evaluate.ts";
 import type { Gate } from "./gate.ts";
 import { countsFor, holdsAutomation, waitingOnOthers } from "./waiting.ts";
 
@@ -53,9 +53,10 @@ export function presentVerdict(view: View, gate: Gate, verdict: Verdict) {
 /** A note as `viewer` may read it. A discussion keeps its sender's own view from those who have yet to answer. */
 export function noteFor(handoff: Handoff, viewer: Actor): Note | undefined {
   const { note, kind, from, to, answers } = handoff;
-  const isParty = viewer.id === from || to.includes(viewer.id);
+  const names = namesOf(viewer);
+  const isParty = viewer.id === from || to.some((actor) => names.includes(actor));
   if (handoff.advisory && !isParty) return undefined;
-  const mayRead = viewer.id === from || answers.some(({ actor }) => actor === viewer.id) || handoff.state === "done";
+  const mayRead = viewer.id === from || answers.some(({ actor }) => names.includes(actor)) || handoff.state === "done";
   if (kind !== "discussion" || mayRead || !note) return note;
   const asked = note.openQuestions;
   const value =

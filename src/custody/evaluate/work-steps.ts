@@ -1,8 +1,17 @@
-import { nameOf } from "../actor.ts";
+import { isUser, nameOf } from "../actor.ts";
+import { classify } from "../authorship.ts";
 import type { View } from "../draft.ts";
 import { awaited, holderOf, openDuo } from "../duo/duo.ts";
-import { type Handoff, openRequests, owedBy } from "../handoff/handoff.ts";
-import { hasFailed, isUnfinished, type Lease, type Slot } from "../review/lease.ts";
+import { type Handoff, isSlotlessReview, openRequests, owedBy } from "../handoff/handoff.ts";
+import {
+  hasFailed,
+  holderFor,
+  isSlotTaken,
+  isUnfinished,
+  type Lease,
+  type Slot,
+  unfinishedLease,
+} from "../review/lease.ts";
 import { isPending } from "../review/verdict.ts";
 import { short } from "../subject.ts";
 import type { Step } from "./step.ts";
@@ -11,7 +20,7 @@ import type { Step } from "./step.ts";
 export function workSteps(view: View): Step[] {
   const { subject } = view;
   const revision = short(subject.revision);
-  return [
+  const steps: Step[] = [
     ...subject.leases.filter(isUnfinished).flatMap((lease) => leaseSteps(view, lease)),
     ...openRequests(subject).map(({ id, from, to, at }) => ({
       action: "review",
@@ -32,8 +41,21 @@ export function workSteps(view: View): Step[] {
           : "deliver with the verdictId.",
       verdictIds: [verdict.id],
     })),
-    ...subject.handoffs.flatMap(handoffSteps),
+    ...subject.handoffs.flatMap((each) => (isSlotlessReview(each) ? claimSteps(view, each) : handoffSteps(each))),
   ];
+  // No formal verdict is taken while the author is unknown, so until then it is nobody's turn to give one.
+  return classify(view).kind === "unknown" ? steps.filter(({ action, aside }) => action !== "review" || aside) : steps;
+}
+
+/** A review asked for without its slot. While another holds the slot, only a person on GitHub can go ahead. */
+function claimSteps(view: View, handoff: Handoff): Step[] {
+  const lease = unfinishedLease(view.subject, "review");
+  const taken = isSlotTaken(view);
+  return handoffSteps(handoff).flatMap((step) => {
+    if (!step.actor || isUser(step.actor)) return { ...step, next: "Review it on GitHub." };
+    const holds = holderFor(view, lease, step.actor)?.state === "working" && !openDuo(view.subject);
+    return taken && !holds ? [] : { ...step, leaseId: lease?.leaseId };
+  });
 }
 
 const WORK: Record<Slot, { action: string; doing: string; next: string }> = {
@@ -70,7 +92,7 @@ function leaseSteps({ subject }: View, lease: Lease): Step[] {
       actor,
       since,
       detail: `${nameOf(actor)} is ${doing} ${short(lease.revision)}.`,
-      next,
+      next: slot === "review" && isUser(actor) ? "Review it on GitHub." : next,
       leaseId,
       handoffId,
     }));

@@ -1,12 +1,12 @@
-import type { Actor } from "../actor.ts";
-import { type Draft, newId, record } from "../draft.ts";
+import type { Actor, ActorId } from "../actor.ts";
+import { aliasesOf, type Draft, newId, record } from "../draft.ts";
 import { refuseIfMoved, refuseIfTerminal } from "../fences.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { isUnfinished, leaseById, stateOf } from "../review/lease.ts";
 import type { Conclusion } from "../review/record-verdict.ts";
 import { answerOf } from "../review/standing.ts";
 import type { Verdict } from "../review/verdict.ts";
-import { addAnswer, type Handoff, isLive, owedBy, sendNotice } from "./handoff.ts";
+import { addAnswer, type Handoff, isLive, isSlotlessReview, owedBy, sendNotice } from "./handoff.ts";
 
 export function handoffNamed(draft: Draft, id: string): Handoff | Refusal {
   return (
@@ -15,9 +15,14 @@ export function handoffNamed(draft: Draft, id: string): Handoff | Refusal {
   );
 }
 
+/** The name under which a handoff was sent to the caller. */
+function addressee(draft: Draft, handoff: Handoff, caller: Actor): ActorId {
+  return aliasesOf(draft, caller.id).find((name) => owedBy(handoff).includes(name)) ?? caller.id;
+}
+
 function owedHandoff(draft: Draft, caller: Actor, id: string): Handoff | Refusal {
   const handoff = refuseIfTerminal(draft) ?? handoffNamed(draft, id);
-  if (isRefusal(handoff) || owedBy(handoff).includes(caller.id)) return handoff;
+  if (isRefusal(handoff) || owedBy(handoff).includes(addressee(draft, handoff, caller))) return handoff;
   if (!handoff.to.includes(caller.id) || handoff.state === "proposed") {
     return refuse("not_holder", "That handoff has not been sent to you.", "Answer only what is in your inbox.");
   }
@@ -45,7 +50,7 @@ export function answerHandoff(
       "Do what it asks, or answer it with `text`.",
     );
   }
-  addAnswer(draft, handoff, caller.id, text);
+  addAnswer(draft, handoff, addressee(draft, handoff, caller), text);
   if (text) sendNotice(draft, caller.id, handoff.from, { text });
   return handoff;
 }
@@ -79,7 +84,7 @@ export function recordAdvice(
     at: draft.now,
     delivery: { kind: "returned", to: handoff.from },
   };
-  addAnswer(draft, handoff, caller.id);
+  addAnswer(draft, handoff, addressee(draft, handoff, caller));
   sendNotice(draft, caller.id, handoff.from, { advice });
   return advice;
 }
@@ -91,7 +96,7 @@ export function finishHandoffs(draft: Draft): void {
     if (handoff.leaseId && !(lease && isUnfinished(lease))) {
       handoff.state = lease && stateOf(lease) === "completed" ? "done" : "fenced";
       record(draft, `handoff_${handoff.state}`, undefined, { handoffId: handoff.id });
-    } else if (!handoff.leaseId && handoff.kind === "review" && !handoff.advisory) {
+    } else if (isSlotlessReview(handoff)) {
       for (const actor of owedBy(handoff)) if (answerOf(draft, actor)) addAnswer(draft, handoff, actor);
     }
   }

@@ -1,5 +1,5 @@
 import type { Actor, ActorId } from "../actor.ts";
-import { type Draft, record } from "../draft.ts";
+import { aliasesOf, type Draft, record } from "../draft.ts";
 import { refuseIfTerminal } from "../fences.ts";
 import { resolveActor, unique } from "../names.ts";
 import type { NoteInput } from "../note.ts";
@@ -23,7 +23,8 @@ export type HandedOff = { outcome: "sent" | "safe_wait" | "proposed"; handoff?: 
 
 export function handOff(draft: Draft, caller: Actor, command: HandOff): HandedOff | Refusal {
   const resolved = command.to.map((name) => resolveActor(draft, name));
-  const to = unique(resolved.filter((each) => typeof each === "string"));
+  const named = unique(resolved.filter((each) => typeof each === "string"));
+  const to = named.filter((actor, at) => !aliasesOf(draft, actor).some((name) => named.slice(0, at).includes(name)));
   const action = refuseIfTerminal(draft) ?? resolved.find(isRefusal) ?? actionOf(command, to);
   if (isRefusal(action)) return action;
 

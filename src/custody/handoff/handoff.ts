@@ -51,6 +51,11 @@ export type Handoff = {
 
 export const isLive = (handoff: Handoff): boolean => handoff.state === "sent" || handoff.state === "proposed";
 
+/** A formal review that was asked for without its slot: the receiver still has to claim it. */
+export function isSlotlessReview({ kind, advisory, leaseId }: Handoff): boolean {
+  return kind === "review" && !advisory && !leaseId;
+}
+
 /** The receivers who have yet to answer. */
 export function owedBy(handoff: Handoff): ActorId[] {
   if (handoff.state !== "sent") return [];

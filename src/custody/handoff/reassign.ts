@@ -1,4 +1,4 @@
-import { type Actor, type ActorId, nameOf } from "../actor.ts";
+import { type Actor, type ActorId, isUser, nameOf } from "../actor.ts";
 import { classify } from "../authorship.ts";
 import { type Draft, record } from "../draft.ts";
 import { openDuo, passAxes } from "../duo/duo.ts";
@@ -9,6 +9,7 @@ import {
   failHolder,
   grantLease,
   hasFailed,
+  holderFor,
   holderIn,
   isAtWork,
   isUnfinished,
@@ -44,16 +45,37 @@ export function reassign(draft: Draft, operator: Actor, command: Reassign): Refu
   if (named && !from)
     return refuse("invalid_input", `${command.from} has no work here.`, "Take the name from the status.");
 
+  const leases = draft.subject.leases.filter((each) => isUnfinished(each) && from && hasWork(each, from));
+  if (from && leases.length === 0 && isReassigned(draft, from, to)) return undefined;
+
   record(draft, "reassigned", operator.id, { from, to, reason });
-  const lease = draft.subject.leases.find((each) => isUnfinished(each) && from && hasWork(each, from));
-  const refusal = lease && from ? moveLease(draft, lease, from, to, reason) : moveReview(draft, operator, from, to);
-  if (refusal || !from || (lease && lease.slot !== "review")) return refusal;
+  if (!from) return moveReview(draft, operator, undefined, to);
+  // All of their work moves at once, so that a repeat finds nothing left to move.
+  const holdsReview = leases.some(({ slot }) => slot === "review");
+  const owesReview =
+    openRequests(draft.subject).some((request) => request.to === from) || responsible.slice(1).flat().includes(from);
+  const refusal =
+    leases.map((lease) => moveLease(draft, lease, from, to, reason)).find(Boolean) ??
+    (owesReview && !holdsReview ? moveReview(draft, operator, from, to) : undefined);
+  if (refusal || !(holdsReview || owesReview)) return refusal;
 
   recordSuccessor(draft, from, to);
   for (const request of openRevisionRequests(draft.subject)) {
     if (request.sentBackTo === "reviewer" && request.to.includes(from)) request.to = [to];
   }
   return undefined;
+}
+
+/** An objection stays its reviewer's after its review was moved, so a repeat is told by the recorded successor. */
+function isReassigned({ subject }: Draft, from: ActorId, to: ActorId): boolean {
+  const recorded = subject.verdicts.some(({ successors }) =>
+    successors?.some((each) => each.from === from && each.to === to),
+  );
+  const asked = [
+    ...openRequests(subject).map((request) => request.to),
+    ...openRevisionRequests(subject).flatMap((each) => (each.sentBackTo === "reviewer" ? each.to : [])),
+  ];
+  return recorded && !asked.includes(from) && (asked.includes(to) || unfinishedLease(subject, "review") !== undefined);
 }
 
 function hasWork(lease: Lease, actor: ActorId): boolean {
@@ -81,8 +103,14 @@ function moveLease(draft: Draft, lease: Lease, from: ActorId, to: ActorId, reaso
   const inDuo = duo?.leaseId === lease.leaseId;
   const refusal = inDuo ? refuseReviewer(draft, to, "either", undefined) : refuseHolder(draft, lease.slot, to);
   if (refusal) return refusal;
+  if (inDuo && isUser(to))
+    return refuse(
+      "invalid_input",
+      "A duo's reviewer needs a token to send their axis.",
+      "Name an agent or an operator.",
+    );
   const holder = holderIn(lease, from);
-  if (!holder || holderIn(lease, to)) {
+  if (!holder || holderFor(draft, lease, to)) {
     return refuse("invalid_input", `${nameOf(to)} already holds a part of this.`, "Name somebody else.");
   }
   const failed = hasFailed(holder) ? holder : failHolder(draft, lease, holder, "canceled", reason);
@@ -102,6 +130,7 @@ function moveReview(draft: Draft, operator: Actor, from: ActorId | undefined, to
   if (author.intent === "local") {
     const old = openRequests(subject).find((request) => request.to === from);
     if (old) old.state = "superseded";
+    if (openRequests(subject).some((request) => request.to === to)) return undefined;
     addRequest(draft, { from: old?.from ?? author.actor, to, note: old?.note, rebuttal: old?.rebuttal });
     return undefined;
   }

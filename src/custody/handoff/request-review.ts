@@ -1,18 +1,18 @@
-import { type Actor, type ActorId, nameOf } from "../actor.ts";
+import { type Actor, type ActorId, isUser, nameOf } from "../actor.ts";
 import { classify } from "../authorship.ts";
 import { declare, followDocument } from "../declare-author.ts";
-import { type Draft, newId, record } from "../draft.ts";
+import { type Draft, isRevoked, newId, record } from "../draft.ts";
+import { gateOf } from "../evaluate/gate.ts";
 import { refuseIfAuthor, refuseIfMoved, refuseIfTerminal, refuseIfUnknown, refuseIfWrongRoute } from "../fences.ts";
 import { resolveActor } from "../names.ts";
 import type { NoteInput } from "../note.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
-import { answerOf, standingsOf } from "../review/standing.ts";
-import { isObjection } from "../review/verdict.ts";
+import { answerOf } from "../review/standing.ts";
 import { short } from "../subject.ts";
 import { answerRevisionRequests, openRequests, openRevisionRequests, type ReviewRequest } from "./handoff.ts";
 import { escalations } from "./repairs.ts";
 import { noteFrom } from "./required-note.ts";
-import { pickAgent } from "./successor.ts";
+import { helpfulAgents, pickAgent } from "./successor.ts";
 
 export type RequestReview = { revision: string; note?: NoteInput; to?: string; rebuttal?: string };
 
@@ -72,8 +72,12 @@ function refuseUnlessOwnWork(draft: Draft, caller: Actor): Refusal | undefined {
     );
   }
   const before = classify(draft);
+  const isAuthor = before.kind === "agent" && before.actor === caller.id;
+  // The author does not dispute a revision that a co-author has declared merely by asking for its review.
+  if (isAuthor && draft.subject.declarations.some(({ revision }) => revision === draft.subject.revision))
+    return undefined;
   const refusal = declare(draft, caller.id);
-  if (before.kind === "agent" && before.actor === caller.id) return undefined;
+  if (isAuthor) return undefined;
   return refusal && before.intent === "external" ? refuseIfWrongRoute(draft, "local") : refusal;
 }
 
@@ -88,14 +92,18 @@ function refuseIfEscalated(draft: Draft): Refusal | undefined {
 
 function pickReviewer(draft: Draft, author: Actor, rebuttal: string | undefined): ActorId | Refusal {
   const { subject } = draft;
-  const objectors = standingsOf(draft, classify(draft)).filter(({ verdict }) => isObjection(verdict));
+  const gate = gateOf(draft);
   const sentBack = openRevisionRequests(subject).filter((each) => each.sentBackTo === "reviewer");
-  const earlier = subject.requests.map((request) => request.to).reverse();
-  const first = [...objectors.map(({ actor }) => actor), ...sentBack.flatMap((each) => each.to), ...earlier];
-  const approvers = rebuttal ? [] : earlier.filter((actor) => answerOf(draft, actor)?.verdict === "approved");
-  const needsMore = approvers.length < draft.repository.policy.policy.approvals;
+  // Only they can lift what they left standing, so they are asked even if they are away or an operator.
+  const owing = [...gate.objections.map(({ actor }) => actor), ...sentBack.flatMap((each) => each.to)].filter(
+    (actor) => !isUser(actor) && !isRevoked(draft, actor) && !refuseIfAuthor(draft, actor),
+  );
+  const first = [...owing, ...subject.requests.map((request) => request.to).reverse()];
+  const waitedFor = openRequests(subject).find(({ from }) => from === author.id)?.to;
   return (
-    (needsMore ? pickAgent(draft, { first, not: approvers, awayFrom: author.id }) : undefined) ??
+    owing.find((actor) => rebuttal || !answerOf(draft, actor)) ??
+    waitedFor ??
+    (rebuttal ? undefined : pickAgent(draft, { first, only: helpfulAgents(draft, gate), awayFrom: author.id })) ??
     pickAgent(draft, { first, awayFrom: author.id }) ??
     refuse("no_partner", "No other agent can review this.", "Name a person in `to`, or have one review it on GitHub.")
   );

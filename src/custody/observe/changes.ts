@@ -101,7 +101,11 @@ function followPush(draft: Draft, hint: Hint & { kind: "pushed" }): void {
 
   const touchesHead = before === subject.revision || after === subject.revision;
   if (!touchesHead && at === sighting.updatedAt) return;
-  follow(draft, at, `head ${after}`, () => moveRevision(draft, after, hint.sender && userId(hint.sender.login)));
+  follow(draft, at, `head ${after}`, () => {
+    // The pushes in between were not told, and somebody else may have made them.
+    if (before !== subject.revision) subject.pushes.push(guessedPush(subject.revision, before, at));
+    moveRevision(draft, after, hint.sender && userId(hint.sender.login));
+  });
 }
 
 /** Whether a read shows the subject as it was before a change that is already known. */

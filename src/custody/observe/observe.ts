@@ -79,7 +79,9 @@ function applySnapshot(draft: Draft, { snapshot, hints, unreachable }: Observati
   // With no news, the last known state serves. With news that cannot be confirmed, nothing may pass on it.
   if (!snapshot) return hints.length > 0 ? unreachable : undefined;
   if (snapshot.readAt < sighting.readAt) return undefined;
-  if (draft.subject.state === "open" || snapshot.state !== "closed") sighting.lookAgainAt = undefined;
+  // A close that may have been a stale read is looked at again, once.
+  const staysClosed = draft.subject.state === "closed" && snapshot.state === "closed";
+  if (!staysClosed || (sighting.lookAgainAt ?? "") <= snapshot.readAt) sighting.lookAgainAt = undefined;
   if (isBehind(draft, snapshot)) {
     sighting.lookAgainAt = later(draft.now, 1000);
     return "GitHub's API is behind its own webhook.";

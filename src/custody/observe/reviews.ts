@@ -1,5 +1,5 @@
 import { userId } from "../actor.ts";
-import { actOf, type Draft, record } from "../draft.ts";
+import { actOf, aliasesOf, type Draft, record } from "../draft.ts";
 import { openRequests } from "../handoff/handoff.ts";
 import { arrive, withdraw } from "../review/delivery.ts";
 import type { Verdict } from "../review/verdict.ts";
@@ -30,8 +30,7 @@ export function noteReview(draft: Draft, seen: SeenReview, told?: { base: string
   }
   review.account = seen.account;
   if (seen.state === "dismissed") review.dismissed = true;
-  if (review.certainty !== "certain" && told)
-    Object.assign(review, { commit: seen.commit, base: told.base, certainty: "certain" });
+  if (told) Object.assign(review, { commit: seen.commit, base: told.base, certainty: "certain" });
   if (
     review.certainty !== "certain" &&
     givenForHead &&
@@ -74,7 +73,8 @@ function reflect(draft: Draft, review: GitHubReview, body: string): void {
   Object.assign(verdict, { reviewer: userId(review.account.login), revision: review.commit, base: review.base });
   Object.assign(verdict.native, { account: review.account, certain: review.certainty === "certain" });
   if (!becameCertain || review.dismissed || !isCurrent(subject, verdict) || verdict.native.shared) return;
-  for (const request of openRequests(subject)) if (request.to === verdict.reviewer) request.state = "answered";
+  const names = aliasesOf(draft, verdict.reviewer);
+  for (const request of openRequests(subject)) if (names.includes(request.to)) request.state = "answered";
   arrive(draft, verdict);
 }
 

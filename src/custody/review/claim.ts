@@ -8,7 +8,7 @@ import {
   type Failure,
   failHolder,
   hasFailed,
-  holderIn,
+  holderFor,
   isAtWork,
   type Lease,
   setHolder,
@@ -23,7 +23,7 @@ export function claim(draft: Draft, caller: Actor, command: Claim): Claimed | Re
   const slot = slotNamed(command);
   if (isRefusal(slot)) return slot;
   const held = unfinishedLease(draft.subject, slot);
-  const mine = holderIn(held, caller.id);
+  const mine = holderFor(draft, held, caller.id);
 
   // A duo holds the slot on either route, and its reviewers renew it like any other lease.
   const inDuo = mine?.state === "working" && openDuo(draft.subject)?.leaseId === held?.leaseId;
@@ -48,9 +48,13 @@ export type Release = { leaseId: string; generation: number; outcome: "done" | F
 export function release(draft: Draft, caller: Actor, command: Release): Lease | Refusal {
   const { outcome, reason } = command;
   const named = draft.subject.leases.find((lease) => lease.leaseId === command.leaseId);
-  const before = holderIn(named, caller.id)?.state;
+  const before = holderFor(draft, named, caller.id)?.state;
   const repeated = outcome === "done" ? named?.slot !== "review" && before === "answered" : before === outcome;
-  if (named && repeated) return named;
+  // A duo replaces its partner at once, so a repeat no longer finds them in the lease.
+  const leftDuo = draft.subject.duos.some(
+    (duo) => duo.leaseId === command.leaseId && duo.formerPartners.includes(caller.id),
+  );
+  if (named && (repeated || (leftDuo && !before && outcome !== "done"))) return named;
 
   const held = refuseIfTerminal(draft) ?? heldBy(draft, caller.id, command.leaseId, command.generation);
   if (isRefusal(held)) return held;

@@ -1,11 +1,12 @@
 import { type Actor, type ActorId, nameOf } from "../actor.ts";
-import { type Draft, isObserving, record } from "../draft.ts";
+import { aliasesOf, type Draft, isObserving, record } from "../draft.ts";
 import { refuseIfMoved, refuseIfTerminal } from "../fences.ts";
 import { answerRevisionRequests } from "../handoff/handoff.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { isCurrent } from "../subject.ts";
-import { holderIn, isUnfinished, setHolder } from "./lease.ts";
+import { holderFor, isUnfinished, setHolder } from "./lease.ts";
 import { type Artifact, artifactNamed, judgeProof, type ProofReading } from "./proof.ts";
+import { hasArrived, isAlive } from "./standing.ts";
 import { type ArtifactRef, isObjection, isPending, reviewersOf, type Verdict, verdictById } from "./verdict.ts";
 
 export type DeliveryInput =
@@ -71,7 +72,6 @@ export function markDelivered(
   verdict: Verdict,
   artifact: Pick<Artifact, "kind" | "id" | "url" | "reviewId">,
 ): void {
-  const { subject } = draft;
   const { kind, id, url, reviewId } = artifact;
   verdict.posting = undefined;
   verdict.unverifiedProof = undefined;
@@ -80,12 +80,23 @@ export function markDelivered(
     record(draft, "verdict_posted", verdict.reviewer, { verdictId: verdict.id, url });
     return;
   }
-  // One artifact counts once: as this verdict's proof it stops being a review of its own.
-  subject.verdicts = subject.verdicts.filter((other) => !(other.native && other.proof?.id === reviewId));
+  absorbReview(draft, reviewId);
   verdict.proof = { kind, id, reviewId };
   verdict.delivery = { kind: "delivered", proofUrl: url };
   record(draft, "verdict_delivered", verdict.reviewer, { verdictId: verdict.id, proofUrl: url });
   arrive(draft, verdict);
+}
+
+/** One artifact counts once: as a proof it stops being a review of its own. What it had replaced stays replaced. */
+function absorbReview({ subject }: Draft, reviewId: number | undefined): void {
+  const review = subject.verdicts.find(({ native, proof }) => native && proof?.id === reviewId);
+  if (!review) return;
+  subject.verdicts = subject.verdicts.filter(({ native, proof }) => !(native && proof?.id === reviewId));
+  if (review.verdict === "commented") return;
+  for (const older of subject.verdicts.filter(isObjection)) {
+    const sameLogin = older.native?.account.id === review.native?.account.id;
+    if (sameLogin && (older.proof?.id ?? 0) < (reviewId ?? 0)) older.liftedFor = [older.reviewer];
+  }
 }
 
 /** What follows once a verdict has reached those it is for. */
@@ -93,14 +104,17 @@ export function arrive(draft: Draft, verdict: Verdict): void {
   const { subject } = draft;
   for (const reviewer of reviewersOf(verdict)) {
     for (const lease of subject.leases.filter((each) => each.slot === "review" && isUnfinished(each))) {
-      const holder = holderIn(lease, reviewer);
+      const holder = holderFor(draft, lease, reviewer);
       const isDuos = subject.duos.some((duo) => duo.state === "open" && duo.leaseId === lease.leaseId);
       if (holder && !isDuos) setHolder(lease, holder, "answered");
     }
-    answerRevisionRequests(draft, reviewer, "reviewer");
+    const names = aliasesOf(draft, reviewer);
+    for (const name of names) answerRevisionRequests(draft, name, "reviewer");
     if (verdict.verdict === "commented") continue;
     for (const objection of subject.verdicts.filter((each) => isObjection(each) && each !== verdict)) {
-      for (const { from } of objection.successors?.filter(({ to }) => to === reviewer) ?? []) {
+      // An observation never becomes a verdict, so it lifts nothing that will outlast the mode.
+      if (verdict.delivery.kind === "observed" && objection.delivery.kind !== "observed") continue;
+      for (const { from } of objection.successors?.filter(({ to }) => names.includes(to)) ?? []) {
         if (objection.liftedFor?.includes(from)) continue;
         objection.liftedFor = [...(objection.liftedFor ?? []), from];
         record(draft, "objection_lifted", reviewer, { verdictId: objection.id, succeeds: from });
@@ -112,9 +126,11 @@ export function arrive(draft: Draft, verdict: Verdict): void {
 export function withdraw(draft: Draft, verdict: Verdict, reason: string, by?: ActorId): void {
   if (verdict.delivery.kind === "withdrawn") return;
   const lease = draft.subject.leases.find(({ leaseId }) => leaseId === verdict.leaseId);
-  for (const holder of isPending(verdict) && lease ? lease.holders : []) {
-    if (lease && reviewersOf(verdict).includes(holder.actor)) setHolder(lease, holder, "answered");
+  for (const reviewer of isPending(verdict) ? reviewersOf(verdict) : []) {
+    const holder = holderFor(draft, lease, reviewer);
+    if (lease && holder) setHolder(lease, holder, "answered");
   }
+  verdict.neverCounted = !(isObjection(verdict) ? isAlive(draft, verdict) : hasArrived(draft, verdict));
   verdict.delivery = { kind: "withdrawn", reason };
   verdict.posting = undefined;
   verdict.unverifiedProof = undefined;

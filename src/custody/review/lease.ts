@@ -1,5 +1,5 @@
 import { type ActorId, isAgent } from "../actor.ts";
-import { type Draft, isRevoked, newId, record, type View } from "../draft.ts";
+import { aliasesOf, type Draft, isRevoked, newId, record, type View } from "../draft.ts";
 import type { Subject } from "../subject.ts";
 import { later, type Time } from "../time.ts";
 
@@ -49,12 +49,23 @@ export function unfinishedLease(subject: Subject, slot: Slot): Lease | undefined
   return subject.leases.find((lease) => lease.slot === slot && isUnfinished(lease));
 }
 
+/** Whether the review cannot be had as a whole: somebody is at work on it, or it is frozen among several. */
+export function isSlotTaken({ subject }: View): boolean {
+  const lease = unfinishedLease(subject, "review");
+  return lease !== undefined && (stateOf(lease) === "active" || lease.holders.length > 1);
+}
+
 export function leaseById(subject: Subject, leaseId: string | undefined): Lease | undefined {
   return subject.leases.find((lease) => lease.leaseId === leaseId);
 }
 
 export function holderIn(lease: Lease | undefined, actor: ActorId): Holder | undefined {
   return lease?.holders.find((holder) => holder.actor === actor);
+}
+
+/** The place that `actor` has in a lease, under any of their names. */
+export function holderFor(view: View, lease: Lease | undefined, actor: ActorId): Holder | undefined {
+  return aliasesOf(view, actor).flatMap((name) => holderIn(lease, name) ?? [])[0];
 }
 
 /** People have no deadline: they are reminded instead. */

@@ -1,5 +1,5 @@
 import { type Actor, type ActorId, nameOf } from "../actor.ts";
-import { type Draft, isObserving, newId, record } from "../draft.ts";
+import { aliasesOf, type Draft, isObserving, newId, record } from "../draft.ts";
 import { openDuo } from "../duo/duo.ts";
 import { fenceResult, refuseReviewer } from "../fences.ts";
 import { sendNotice } from "../handoff/handoff.ts";
@@ -17,6 +17,7 @@ import {
 } from "./delivery.ts";
 import { hasFailed, setHolder } from "./lease.ts";
 import { type Held, heldBy, refuseIfAnswered } from "./slots.ts";
+import { answerOf } from "./standing.ts";
 import { type Finding, isPending, reviewersOf, type Verdict, type VerdictWord } from "./verdict.ts";
 
 export type Conclusion = { revision: string; verdict: VerdictWord; summary: string; findings: Finding[] };
@@ -97,7 +98,9 @@ function reviewLeaseOf(draft: Draft, caller: Actor, { leaseId, generation }: Ext
       "Claim it again, with `replace`.",
     );
   }
-  return refuseIfAnswered(draft, caller.id) ?? held;
+  // A person's review may be seen on GitHub before they record it with its proof.
+  const owesVerdict = held.holder.state === "working" || answerOf(draft, caller.id)?.native !== undefined;
+  return owesVerdict ? held : (refuseIfAnswered(draft, caller.id) ?? held);
 }
 
 export function recordLocalVerdict(draft: Draft, caller: Actor, sent: LocalVerdict, means: Means): Verdict | Refusal {
@@ -114,7 +117,7 @@ export function recordLocalVerdict(draft: Draft, caller: Actor, sent: LocalVerdi
       refuse("stale_revision", "That request was for another revision.", "Answer the request in your inbox."),
     );
   }
-  if (request.to !== caller.id) {
+  if (!aliasesOf(draft, caller.id).includes(request.to)) {
     return fence(
       refuse("not_holder", `That request is for ${nameOf(request.to)}.`, "Answer only requests in your inbox."),
     );

@@ -1,6 +1,6 @@
 import { type ActorId, nameOf } from "../actor.ts";
 import { classify } from "../authorship.ts";
-import type { Draft, View } from "../draft.ts";
+import { aliasesOf, type Draft, type View } from "../draft.ts";
 import { refuseIfAuthor, refuseIfMoved, refuseIfTerminal, refuseReviewer } from "../fences.ts";
 import { isAskedAgain } from "../handoff/handoff.ts";
 import { listNames } from "../names.ts";
@@ -11,7 +11,7 @@ import {
   grantLease,
   type Holder,
   hasFailed,
-  holderIn,
+  holderFor,
   isAtWork,
   type Lease,
   leaseById,
@@ -49,7 +49,7 @@ export function slotNamed({ actionFamily, successorSlot }: SlotName): Slot | Ref
 
 export function refuseIfAnswered(view: View, reviewer: ActorId): Refusal | undefined {
   const answer = answerOf(view, reviewer);
-  if (!answer || isAskedAgain(view.subject, reviewer)) return undefined;
+  if (!answer || aliasesOf(view, reviewer).some((name) => isAskedAgain(view.subject, name))) return undefined;
   // A person's passing remark on GitHub does not use up their review.
   if (answer.native && answer.verdict === "commented") return undefined;
   return refuse(
@@ -100,7 +100,7 @@ export function takeSlot(
     return { outcome: "taken", lease: replaceLease(draft, lease, actors, parallelIntent) };
 
   const [successor, ...others] = actors;
-  const already = successor === undefined ? undefined : holderIn(lease, successor);
+  const already = successor === undefined ? undefined : holderFor(draft, lease, successor);
   if (!successor || others.length > 0 || (already && !hasFailed(already))) {
     const detail = "The holders of a parallel lease are frozen: each failed one is replaced alone, by somebody new.";
     return refuse("invalid_input", detail, "Name one successor who does not hold it yet.", carries);
@@ -138,7 +138,9 @@ export function recordSuccessor(draft: Draft, from: ActorId, to: ActorId): void 
   if (from === to) return;
   for (const { actor, verdict } of standingsOf(draft, classify(draft))) {
     const inLine = actor === from || verdict.successors?.some((each) => each.from === actor && each.to === from);
-    if (isObjection(verdict) && inLine) verdict.successors = [...(verdict.successors ?? []), { from: actor, to }];
+    const known = verdict.successors?.some((each) => each.from === actor && each.to === to);
+    if (isObjection(verdict) && inLine && !known)
+      verdict.successors = [...(verdict.successors ?? []), { from: actor, to }];
   }
 }
 
@@ -147,7 +149,7 @@ export type Held = { lease: Lease; holder: Holder };
 /** The lease that a caller names, if it is the slot's newest and the caller is one of its holders. */
 export function heldBy(view: View, actor: ActorId, leaseId: string, generation: number): Held | Refusal {
   const lease = leaseById(view.subject, leaseId);
-  const holder = holderIn(lease, actor);
+  const holder = holderFor(view, lease, actor);
   const newest = lease && view.subject.generations[lease.slot];
   const ended =
     !lease || lease.fenced || lease.generation !== newest || (!holder && lease.formerHolders.includes(actor));

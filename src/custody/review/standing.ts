@@ -1,6 +1,6 @@
 import { type ActorId, isBoundTo } from "../actor.ts";
 import { type Author, barFrom } from "../authorship.ts";
-import { isObserving, type View } from "../draft.ts";
+import { aliasesOf, isObserving, type View } from "../draft.ts";
 import { isCurrent, short } from "../subject.ts";
 import { isObjection, reviewersOf, type Verdict, voicesOf } from "./verdict.ts";
 
@@ -49,7 +49,8 @@ export function standingsOf(view: View, author: Author): Standing[] {
   const histories = new Map<string, Standing[]>();
   for (const verdict of view.subject.verdicts.toSorted(chronologically)) {
     const undeliveredApproval = !isObjection(verdict) && !hasArrived(view, verdict);
-    const isSaid = verdict.delivery.kind === "withdrawn" || (isAlive(view, verdict) && !undeliveredApproval);
+    const dismissed = verdict.delivery.kind === "withdrawn" && !verdict.neverCounted;
+    const isSaid = dismissed || (isAlive(view, verdict) && !undeliveredApproval);
     if (verdict.verdict === "commented" || !isSaid) continue;
     for (const actor of voicesOf(verdict)) {
       const key = identityOf(view, verdict, actor);
@@ -94,12 +95,13 @@ export function whyNotCounted(view: View, author: Author, verdict: Verdict): str
 
 /** The verdict with which `actor` has answered the current revision, if any. */
 export function answerOf(view: View, actor: ActorId): Verdict | undefined {
+  const names = aliasesOf(view, actor);
   return view.subject.verdicts.findLast(
     (verdict) =>
       isCurrent(view.subject, verdict) &&
       isAlive(view, verdict) &&
       verdict.native?.certain !== false &&
       !verdict.liftedFor?.includes(actor) &&
-      reviewersOf(verdict).some((voice) => voice === actor || identityOf(view, verdict, voice) === actor),
+      reviewersOf(verdict).some((voice) => voice === actor || names.includes(identityOf(view, verdict, voice))),
   );
 }

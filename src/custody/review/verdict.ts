@@ -54,6 +54,8 @@ export type Verdict = {
   duo?: { id: string; partner?: ActorId; objectors: ActorId[]; ofWholeChange: boolean };
   carriedFrom?: string;
 
+  /** Withdrawn before it had any effect, so it does not take the place of its reviewer's earlier word. */
+  neverCounted?: boolean;
   /** Its reviewer was asked again, and has answered. */
   replaced?: boolean;
   /** Of a request for changes: who took over from its reviewers, and whose place has been answered for. */

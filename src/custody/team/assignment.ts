@@ -1,3 +1,4 @@
+import type { Requirement } from "../../policy/requirements.ts";
 import { type ActorId, isAgent, isUser, nameOf, userId } from "../actor.ts";
 import { barFrom } from "../authorship.ts";
 import { type Draft, isObserving, liveActors, record, type View } from "../draft.ts";
@@ -7,6 +8,9 @@ import { acceptedNames, answersTo, describeNames, isEligible, type RuleResult } 
 import { unique } from "../names.ts";
 import { unfinishedLease } from "../review/lease.ts";
 import { addErrand } from "./errands.ts";
+
+/** A repository's rule and its owner's locked rule can share a name. */
+const keyOfRule = ({ name, locked }: Requirement): string => `${locked ? "locked" : "own"} ${name}`;
 
 /** The rules that reviewers are still to be picked for. Each is served once, so a draft toggled or a swap adds nobody. */
 export function rulesToServe(view: View, gate: Gate): RuleResult[] {
@@ -21,7 +25,8 @@ export function rulesToServe(view: View, gate: Gate): RuleResult[] {
   )
     return [];
   return gate.rules.filter(
-    ({ met, requirement }) => !met && !requirement.assumed && !subject.assignment.served.includes(requirement.name),
+    ({ met, requirement }) =>
+      !met && !requirement.assumed && !subject.assignment.served.includes(keyOfRule(requirement)),
   );
 }
 
@@ -104,7 +109,7 @@ function serve(draft: Draft, gate: Gate, rule: RuleResult, pool: ActorId[], load
     );
   }
   subject.assignment.problems = unique(subject.assignment.problems);
-  subject.assignment.served.push(requirement.name);
+  subject.assignment.served.push(keyOfRule(requirement));
 }
 
 function ask(draft: Draft, actor: ActorId, why: string): void {
