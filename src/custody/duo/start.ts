@@ -1,6 +1,6 @@
 import { type Actor, type ActorId, isUser, nameOf } from "../actor.ts";
 import { classify } from "../authorship.ts";
-import { type Draft, newId, record } from "../draft.ts";
+import { type Draft, newId, record, type View } from "../draft.ts";
 import { refuseIfAuthor, refuseIfTerminal, refuseReviewer } from "../fences.ts";
 import { isAskedAgain } from "../handoff/handoff.ts";
 import { pickAgent } from "../handoff/successor.ts";
@@ -31,7 +31,7 @@ export function startDuo(
   if (isRefusal(partner)) return partner;
   const busy =
     refuseIfOpen(draft, lead, outside.openDuosOfLead) ??
-    refuseIfReported(draft, lead) ??
+    refuseIfReported(draft, lead.id) ??
     takeOverSlot(draft, lead, partner);
   if (busy) return busy;
   if (isRefusal(scope)) return scope;
@@ -87,10 +87,10 @@ function refuseIfOpen(draft: Draft, lead: Actor, openElsewhere: number): Refusal
 }
 
 /** An ordinary verdict, or a report that decided nothing, does not stand in the way of a duo. */
-function refuseIfReported(draft: Draft, lead: Actor): Refusal | undefined {
-  const answer = answerOf(draft, lead.id);
+export function refuseIfReported(view: View, lead: ActorId): Refusal | undefined {
+  const answer = answerOf(view, lead);
   const decided = answer?.duo?.ofWholeChange && answer.verdict !== "commented";
-  return decided && !isAskedAgain(draft.subject, lead.id) ? refuseIfAnswered(draft, lead.id) : undefined;
+  return decided && !isAskedAgain(view.subject, lead) ? refuseIfAnswered(view, lead) : undefined;
 }
 
 function takeOverSlot(draft: Draft, lead: Actor, partner: ActorId | undefined): Refusal | undefined {

@@ -1,6 +1,7 @@
 import { type Actor, type ActorId, isAgent, nameOf } from "../actor.ts";
 import { actsAs, barFrom } from "../authorship.ts";
 import { isRevoked, type View } from "../draft.ts";
+import { refuseIfReported } from "../duo/start.ts";
 import { hasFailed, holderFor, leaseById } from "../review/lease.ts";
 import { refuseHolder, refuseIfAnswered } from "../review/slots.ts";
 import { type Gate, gateOf } from "./gate.ts";
@@ -91,6 +92,7 @@ export function isOpenTo(view: View, gate: Gate, step: Step, caller: Actor): boo
         return (
           isAgent(caller.id) &&
           !reported &&
+          !refuseIfReported(view, caller.id) &&
           gate.rules.some((rule) => rule.lacking.duo && isEligible(view, rule.requirement, caller.id))
         );
       }

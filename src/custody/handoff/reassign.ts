@@ -136,7 +136,8 @@ function moveReview(draft: Draft, operator: Actor, from: ActorId | undefined, to
   }
   // A successor who has already answered must be asked again, or the place they take could never be answered for.
   const answer = answerOf(draft, to);
-  if (answer && !from) return refuseHolder(draft, "review", to);
+  const answered = from ? undefined : refuseHolder(draft, "review", to);
+  if (answered) return answered;
   if (answer && from) {
     const text = `Please answer again, in the place of ${nameOf(from)}.`;
     addHandoff(draft, {

@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { OLGA, opened, works } from "../model/scenes.ts";
+
+function withDuo() {
+  const world = opened("bob");
+  const duo = world.call("agent:cy", "start_duo", { revision: world.github.head, partner: "agent:dee" });
+  return { world, duo };
+}
+
+test("a partner's repeated release is answered like the first, although they have been replaced", () => {
+  const { world, duo } = withDuo();
+  const input = { leaseId: duo.leaseId, generation: 1, outcome: "unavailable", reason: "Out of quota." };
+  const first = world.call("agent:dee", "release", input);
+
+  expect(world.call("agent:dee", "release", input)).toEqual(first);
+});
+
+test("an axis cannot be reassigned to somebody who has no token to send it with", () => {
+  const { world } = withDuo();
+
+  expect(world.call(OLGA, "reassign", { from: "dee", to: "user:carol", reason: "Slow." })?.refused).toBe(
+    "invalid_input",
+  );
+});
+
+test("the partner in a report that is still being posted is not offered another duo", () => {
+  const world = opened("bob", { duo: { required: true } });
+  const duo = world.call("agent:cy", "start_duo", { revision: world.github.head, partner: "agent:dee" });
+  works(world, "agent:cy", "review");
+  works(world, "agent:dee", "review");
+  // Its lead's deadline passes, and the failed place is taken and given up, so the slot is free again.
+  world.wait(31 * 60_000);
+  works(world, "agent:ada", "review", "commented");
+  world.call(OLGA, "decide", { decision: "reject", verdictId: world.subject.verdicts.at(-1).id });
+
+  expect(world.status().duos).toMatchObject([{ id: duo.id, state: "reported" }]);
+  expect(world.inbox("agent:bea").map(({ action }) => action)).toContain("start_duo");
+  expect(world.inbox("agent:dee")).toEqual([]);
+});

@@ -1,0 +1,47 @@
+import { expect, test } from "vitest";
+import { happens, OLGA, opened, turnOf } from "../model/scenes.ts";
+
+test("a request ends when its reviewer turns out to be an author", () => {
+  const world = opened("shared");
+  const revision = world.github.head;
+  world.call("agent:ada", "request_review", { revision, to: "agent:bea" });
+  world.call(OLGA, "declare_author", { revision, author: "agent:bea" });
+
+  expect(turnOf(world)).toEqual(["agent:bea request_review"]);
+});
+
+test("a holder who turns out to be an author frees the slot", () => {
+  const world = opened("stranger");
+  world.call(OLGA, "claim", {});
+  world.call(OLGA, "declare_author", { revision: world.github.head });
+
+  expect(world.inbox("agent:cy")).toMatchObject([{ action: "review", replace: { expectedGeneration: 1 } }]);
+});
+
+test("a review handoff ends when its receiver turns out to be an author", () => {
+  const world = opened("stranger");
+  world.call("agent:cy", "hand_off", { kind: "review", to: [OLGA] });
+  world.call(OLGA, "declare_author", { revision: world.github.head });
+
+  expect(turnOf(world)).toEqual(["anyone review"]);
+});
+
+test("a lease ends when the work turns out to be an agent's", () => {
+  const world = opened("shared");
+  const revision = world.github.head;
+  world.call(OLGA, "declare_author", { revision });
+  world.call("agent:cy", "claim", {});
+  world.call(OLGA, "declare_author", { revision, author: "agent:ada" });
+
+  expect(turnOf(world)).toEqual(["agent:ada request_review"]);
+});
+
+test("it is no reviewer's turn while two agents claim the same revision", () => {
+  const world = opened("shared");
+  happens(world, (github) => github.push("shared"));
+  const revision = world.github.head;
+  world.call("agent:ada", "request_review", { revision, to: "agent:cy" });
+  world.call("agent:bea", "declare_author", { revision });
+
+  expect(turnOf(world)).toEqual(["anyone declare_author"]);
+});

@@ -1,0 +1,166 @@
+import { wholeSecond } from "../../../src/custody/time.ts";
+
+const account = (id, login) => ({ id, login, bot: login.endsWith("[bot]") });
+
+/** Agents use `shared`, `cy` and `dee`; the others are people. */
+export const ACCOUNTS = {
+  olga: account(1, "Olga"),
+  bob: account(2, "bob"),
+  carol: account(3, "carol"),
+  stranger: account(4, "stranger"),
+  shared: account(5, "shared"),
+  cy: account(6, "cy"),
+  dee: account(7, "dee"),
+  app: account(8, "custody[bot]"),
+};
+export const WEB_URL = "https://github.example/acme/widgets";
+export const MERGE_BASE = "f".repeat(40);
+
+const sha = (number) => (0xa000000 + number).toString(16).padEnd(40, "0");
+
+/** One pull request as it truly is. Every change queues a webhook, and the test decides what becomes of it. */
+export class GitHub {
+  clock;
+  opener;
+  createdAt;
+  updatedAt;
+  closedAt;
+  state = "open";
+  draft = false;
+  down = false;
+  base = "main";
+  head = sha(0);
+  changes = 0;
+  retargets = 0;
+  commits = [];
+  reviews = [];
+  timeline = [];
+  webhooks = [];
+
+  constructor(clock, opener) {
+    Object.assign(this, { clock, opener, createdAt: wholeSecond(clock.now) });
+    this.commits.push({ sha: this.head, by: opener });
+    this.timeline.push({ type: "commit", sha: this.head, merge: false });
+    this.changed({ kind: "opened", head: this.head, base: this.base });
+  }
+
+  changed(hint?) {
+    this.changes += 1;
+    this.updatedAt = wholeSecond(this.clock.now);
+    if (hint) this.webhooks.push({ ...hint, at: this.updatedAt });
+  }
+
+  /** `movesApprovals`: GitHub then reports old approvals as given for the new HEAD. */
+  push(by, { movesApprovals = false } = {}) {
+    if (this.state !== "open") return;
+    const after = sha(this.commits.length);
+    this.commits.push({ sha: after, parent: this.head, by });
+    this.timeline.push({ type: "commit", sha: after, merge: movesApprovals });
+    for (const review of this.reviews) if (movesApprovals && review.state === "approved") review.commit = after;
+    this.moveHead(by, after);
+  }
+
+  pushBack(by, after) {
+    if (this.state !== "open" || after === this.head) return;
+    this.timeline.push({ type: "moved" });
+    this.moveHead(by, after);
+  }
+
+  moveHead(by, after) {
+    this.changed({ kind: "pushed", before: this.head, after, sender: ACCOUNTS[by] });
+    this.head = after;
+  }
+
+  retarget() {
+    if (this.state !== "open") return;
+    const from = this.base;
+    this.base = from === "main" ? "next" : "main";
+    this.retargets += 1;
+    this.timeline.push({ type: "moved" });
+    this.changed({ kind: "retargeted", from, to: this.base });
+  }
+
+  toggleDraft() {
+    if (this.state !== "open") return;
+    this.draft = !this.draft;
+    this.changed();
+  }
+
+  end(state) {
+    if (this.state !== "open") return;
+    Object.assign(this, { state, closedAt: wholeSecond(this.clock.now) });
+    this.changed({ kind: "closed", merged: state === "merged", sender: ACCOUNTS.olga });
+  }
+
+  reopen() {
+    if (this.state !== "closed") return;
+    Object.assign(this, { state: "open", closedAt: undefined });
+    this.changed({ kind: "reopened", sender: ACCOUNTS.olga });
+  }
+
+  review(by, word, body = "Read it.") {
+    const id = 5_000_000_000 + this.reviews.length;
+    const review = {
+      id,
+      by,
+      // GitHub lets the opener's login only comment.
+      state: by === this.opener ? "commented" : word,
+      dismissed: false,
+      commit: this.head,
+      givenFor: { revision: this.head, base: this.base },
+      at: wholeSecond(this.clock.now),
+      url: `${WEB_URL}/pull/1#pullrequestreview-${id}`,
+      body,
+    };
+    this.reviews.push(review);
+    this.timeline.push({ type: "review", id });
+    this.changed({ kind: "reviewed", review: seen(review), base: this.base, commands: [] });
+    return review;
+  }
+
+  dismiss(review) {
+    if (review.state === "commented" || review.dismissed) return;
+    review.dismissed = true;
+    this.changed({ kind: "reviewed", review: seen(review), base: this.base, commands: [] });
+  }
+
+  ancestry(head) {
+    const commit = this.commits.find((each) => each.sha === head);
+    return commit ? [commit, ...this.ancestry(commit.parent)] : [];
+  }
+
+  snapshot() {
+    const { state, draft, base, createdAt, updatedAt, closedAt } = this;
+    const fixed = { kind: "pr", title: "A change", body: "", labels: [], requested: [], commentCount: 0 };
+    const read = { revision: this.head, opener: ACCOUNTS[this.opener], changedFiles: 1, readAt: this.clock.now };
+    return { ...fixed, ...read, state, draft, base, createdAt, updatedAt, closedAt };
+  }
+
+  artifact(id) {
+    const review = this.reviews.find((each) => each.id === id);
+    if (!review) return "missing";
+    const { url, body, by } = review;
+    return { kind: "review", id, reviewId: id, number: 1, account: ACCOUNTS[by], url, body, submitted: true };
+  }
+
+  answer(question) {
+    const answers = {
+      reviews: () => this.reviews.map(seen),
+      timeline: () => [...this.timeline],
+      role: ({ account }) => ({ Olga: "maintain", stranger: "none" })[account.login] ?? "write",
+      pushers: ({ before, after }) => {
+        const old = this.ancestry(before);
+        return [...new Set(this.ancestry(after).flatMap((each) => (old.includes(each) ? [] : ACCOUNTS[each.by])))];
+      },
+      update_branch: () => false,
+      artifact: ({ ref }) => this.artifact(ref.id),
+      merge_base: () => MERGE_BASE,
+      policy_copy: () => ({ faults: [] }),
+    };
+    return { ...question, answer: answers[question.kind](question) };
+  }
+}
+
+function seen({ id, by, state, dismissed, commit, at, url, body }) {
+  return { id, account: ACCOUNTS[by], state: dismissed ? "dismissed" : state, commit, at, url, body };
+}

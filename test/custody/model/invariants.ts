@@ -1,0 +1,173 @@
+import assert from "node:assert/strict";
+import { evaluate } from "../../../src/custody/evaluate/evaluate.ts";
+import { inboxEntries, stepsFor } from "../../../src/custody/evaluate/inbox.ts";
+import { keyOf } from "../../../src/custody/evaluate/step.ts";
+import { wakeTime } from "../../../src/custody/upkeep.ts";
+import { doItem } from "./inbox-work.ts";
+
+const DELIVERIES = ["delivered", "pending_delivery", "returned", "observed", "superseded", "withdrawn"];
+const IDEMPOTENT = ["claim", "release", "deliver", "declare_author", "override", "reassign", "cancel_duo"];
+
+/** A subject as it is stored, without the notes on when GitHub was read. */
+const stored = ({ sighting, ...subject }) => JSON.parse(JSON.stringify(subject));
+const isAtWork = ({ state }) => state === "working" || state === "delivering";
+
+/** What must hold across every single decision. */
+export function checkDecision(before, { subject, events }) {
+  for (const [slot, generation] of Object.entries<number>(subject.generations)) {
+    assert(generation >= before.generations[slot], "generations only rise");
+    const held = subject.leases.filter((lease) => lease.slot === slot && !lease.fenced && lease.holders.some(isAtWork));
+    assert(held.length <= 1, "one lease a slot");
+    for (const lease of held) {
+      const old = before.leases.find(({ leaseId }) => leaseId === lease.leaseId);
+      const names = ({ holders }) => holders.map(({ actor }) => actor).join();
+      assert(lease.holders.length === 1 || lease.parallelIntent, "one holder a slot");
+      assert(lease.holders.length <= (old ?? lease).holders.length, "parallel holders are frozen");
+      assert(lease.revision === subject.revision && lease.generation === generation, "a live lease is the newest");
+      if (!old || names(old) !== names(lease))
+        assert(generation > before.generations[slot], "a new holder is a new generation");
+    }
+    const moved = ["revision", "base", "state"].some((key) => subject[key] !== before[key]);
+    if (moved) assert(generation > before.generations[slot], "a change is a new generation");
+  }
+  for (const { id, delivery } of subject.verdicts) {
+    assert(DELIVERIES.includes(delivery?.kind), "no verdict without a delivery state");
+    if (delivery.kind !== "pending_delivery") continue;
+    assert(delivery.owner && delivery.reason, "a pending verdict has an owner and a reason");
+    const old = before.verdicts.find((each) => each.id === id);
+    assert((old?.delivery ?? delivery).kind === "pending_delivery", "nothing goes back to pending");
+  }
+  const wentOn = before.state === "closed" && events.some(({ type }) => type === "reopened" || type === "merged");
+  if (before.state !== "open" && !wentOn)
+    assert.deepEqual(stored(subject), stored(before), "an ended subject does not change");
+}
+
+export function checkGate(world, ledger, { gate }) {
+  const { subject, repository } = world;
+  if (subject.state !== "open" || gate.state !== "clear" || repository.policy.policy.mode !== "enforce") return;
+  if (ledger.overrides.some(({ revision, base }) => revision === subject.revision && base === subject.base)) return;
+  const { approvals: needed, human_approvals: humans, reviewers, duo } = repository.policy.policy;
+  const isNamed = (who) => reviewers.length === 0 || reviewers.includes(who) || reviewers.includes(`user:${who}`);
+  const approvals = ledger.approvals().filter(({ by }) => by.some(isNamed));
+  const approvers = [...new Set<string>(approvals.flatMap(({ by }) => by))];
+  assert(Math.min(approvals.length, approvers.length) >= needed, "never clear without delivered approvals");
+  assert(approvers.filter((who) => !who.startsWith("agent:")).length >= humans, "never clear without the people");
+  assert(!duo.required || approvals.some((each) => each.duo), "never clear without a required duo");
+  if (!ledger.isFresh) return;
+  assert(subject.revision === world.github.head && subject.base === world.github.base, "never clear for another HEAD");
+  assert(!ledger.hasPlainObjection(), "never clear past a request for changes");
+}
+
+/** Runs every inbox item on a copy of the world. Returns the actions that it ran. */
+export function checkTurns(world, ledger, evaluation) {
+  const { gate, turn } = evaluation;
+  if (world.subject.state === "open") assert(gate.state === "clear" || turn.length > 0, "a clear gate or a turn");
+  const entries = inboxEntries(world.view, evaluation);
+  const sealed = ledger.sealed();
+  return world.actors.flatMap((actor) => {
+    if (actor.revokedAt) return [];
+    const { id } = actor;
+    const status = world.status(id, evaluation);
+    const items = world.inbox(id, evaluation);
+    checkSealed(sealed, [status, items]);
+    if (turn.some((step) => step.actor === id && step.action !== "merge"))
+      assert(!status.waitingOnOthers, "nobody waits on themselves");
+
+    const names = [id, `${actor.role}s`, ...(actor.role === "operator" ? ["user:olga"] : [])];
+    for (const step of stepsFor(world.view, evaluation, actor)) {
+      const listed = entries.some(
+        (each) => each.key === keyOf(step) && names.includes(each.recipient) && !each.except.includes(id),
+      );
+      assert(listed, `an inbox item can be found: ${step.action}`);
+    }
+    for (const item of items) {
+      const answer = doItem(world.sketch(), id, item, {
+        verdict: "approved",
+        delivery: { kind: "post" },
+        summary: "Fine.",
+      });
+      assert(
+        !answer?.refused,
+        `an inbox item can be done: ${item.action} got ${answer?.refused} (${id}: ${item.detail} ${answer?.detail})`,
+      );
+    }
+    return items.map(({ action }) => action);
+  });
+}
+
+/** A person whose turn it is to review ends that turn by reviewing on GitHub. */
+export function checkPeoplesTurns(world, { turn }) {
+  const isReviewBy = (person) => (step) => step.actor === `user:${person}` && step.action === "review";
+  for (const person of ["bob", "carol", "olga"].filter((each) => turn.some(isReviewBy(each)))) {
+    const copy = world.fork();
+    settle(copy);
+    if (copy.subject.state !== "open") continue;
+    copy.github.review(person, "approved");
+    copy.sync();
+    assert(!evaluate(copy.view).turn.some(isReviewBy(person)), `a person's review ends their turn (${person})`);
+  }
+}
+
+export function checkSealed(sealed, shown) {
+  const text = sealed.length > 0 ? (JSON.stringify(shown) ?? "") : "";
+  assert(!sealed.some((secret) => text.includes(secret)), "a sealed result is not shown");
+}
+
+export function checkDuos({ subject, history }, ledger) {
+  assert(subject.duos.filter(({ state }) => state === "open").length <= 1, "one open duo");
+  for (const duo of subject.duos) {
+    const reports = subject.verdicts.filter((verdict) => verdict.duo?.id === duo.id);
+    assert(reports.length <= 1, "one report a duo");
+    for (const { summary } of reports) {
+      const rightful = ["standards", "requirements"].map((axis) => ledger.countedAxis(duo.id, axis)?.summary);
+      assert.deepEqual(summary.match(/secret-\d+-/g), rightful, "a report holds only its own results");
+    }
+  }
+  checkSealed(ledger.sealed(), history);
+}
+
+export function checkRepeat(world, { caller, name, input, result }) {
+  if (!IDEMPOTENT.includes(name) || result?.refused) return;
+  const copy = world.sketch();
+  const again = copy.command(caller, name, input);
+  assert.deepEqual(
+    [stored(copy.subject), copy.history],
+    [stored(world.subject), []],
+    `a repeat changes nothing: ${name}`,
+  );
+  assert(!again?.refused, `a repeat is not refused: ${name} got ${again?.refused}`);
+}
+
+function settle(world) {
+  world.github.down = false;
+  for (let read = 0; read < 2; read += 1) {
+    world.wait(400_000);
+    world.catchUp();
+  }
+}
+
+/** Once GitHub is reachable and time has passed. `told` are the webhooks that have been applied. */
+export function checkSettled(world, told) {
+  settle(world);
+  const { subject, github, view } = world;
+  assert.equal(subject.state, github.state, "it agrees with GitHub: state");
+  if (subject.state === "open") {
+    const { revision, base, draft } = subject;
+    assert.deepEqual([revision, base, draft], [github.head, github.base, github.draft], "it agrees with GitHub");
+    assert.deepEqual(evaluate(view).gate.unread, [], "it agrees with GitHub: nothing is unread");
+  }
+  const wake = wakeTime(view, evaluate(view));
+  assert(wake === undefined || wake > view.now, "a settled subject does not wake at once");
+
+  for (const hints of [[], told.slice(-3)]) {
+    const copy = world.fork();
+    copy.hints.push(...hints);
+    copy.catchUp();
+    const same = (each) => ({ ...stored(each), quiet: false });
+    assert.deepEqual(
+      [same(copy.subject), copy.history],
+      [same(subject), []],
+      `observing again changes nothing: ${hints.length}`,
+    );
+  }
+}

@@ -1,0 +1,242 @@
+import { doItem } from "./inbox-work.ts";
+import { TOKENS } from "./world.ts";
+
+const CALLERS = Object.keys(TOKENS);
+const AGENTS = CALLERS.filter((id) => id.startsWith("agent:"));
+const RECEIVERS = [...CALLERS, "user:bob", "user:olga"];
+const OPERATOR = "operator:olga";
+const WORDS = ["approved", "approved", "changes_requested", "approved", "changes_requested", "commented"];
+
+const revisionOf = (world, pick) => (pick(8) === 7 ? pick(world.github.commits).sha : world.github.head);
+const recent = (list, pick) => pick(list.slice(-3).reverse());
+
+function deliveryOf(world, pick, caller, word) {
+  const kind = pick(["post", "delivered", "pending_delivery", "delivered", "borrowed"]);
+  if (kind === "post" || kind === "pending_delivery") return { kind, reason: "No network." };
+  const old = kind === "borrowed" && pick(world.github.reviews);
+  if (!old && world.github.state !== "open") return { kind: "post" };
+  return { kind: "delivered", proofUrl: (old || world.github.review(TOKENS[caller], pick([word, "commented"]))).url };
+}
+
+/** A lease, mostly a recent one, and a caller who is mostly one of its holders. */
+function someLease(world, pick) {
+  const lease = recent(world.subject.leases, pick);
+  const holder = lease && pick(lease.holders).actor;
+  const caller = holder in TOKENS && pick(6) < 5 ? holder : pick(CALLERS);
+  return lease && { caller, leaseId: lease.leaseId, generation: lease.generation };
+}
+
+function replaceOf(world, pick) {
+  const lease = pick(2) ? recent(world.subject.leases, pick) : undefined;
+  return lease && { leaseId: lease.leaseId, expectedGeneration: lease.generation };
+}
+
+const secret = (world) => `secret-${world.decisions}-`;
+
+/** Each move, with its weight. `pick` takes a list or a count, and draws on the generator's numbers. */
+export const MOVES: Record<string, [number, (world, pick) => unknown]> = {
+  work: [
+    24,
+    (world, pick) => {
+      world.catchUp();
+      const live = CALLERS.filter((id) => !world.actor(id).revokedAt);
+      const [caller, item] = pick(live.flatMap((id) => world.inbox(id).map((each) => [id, each]))) ?? [];
+      if (item?.action === "mark_ready") world.github.toggleDraft();
+      else if (item?.action === "revise" && !item.handoffId) world.github.push(TOKENS[caller]);
+      else if (item) {
+        const delivery = pick([{ kind: "post" }, { kind: "pending_delivery", reason: "No network." }]);
+        doItem(world, caller, item, { verdict: pick(WORDS), delivery, summary: secret(world) });
+      }
+    },
+  ],
+  claim: [
+    6,
+    (world, pick) => {
+      const actionFamily = pick(["review", "review", "merge", "implement", "task_done"]);
+      return [
+        pick(CALLERS),
+        "claim",
+        { actionFamily, revision: revisionOf(world, pick), replace: replaceOf(world, pick) },
+      ];
+    },
+  ],
+  abandon: [
+    2,
+    (world, pick) => {
+      const caller = pick(AGENTS.filter((id) => !world.actor(id).revokedAt));
+      const { lease } = caller ? world.call(caller, "claim", {}) : {};
+      const { leaseId, generation } = lease ?? {};
+      return lease && [caller, "release", { leaseId, generation, outcome: "failed", reason: "Crashed." }];
+    },
+  ],
+  release: [
+    3,
+    (world, pick) => {
+      const { caller, ...lease } = someLease(world, pick) ?? {};
+      const outcome = pick(["failed", "canceled", "unavailable", "done"]);
+      return caller && [caller, "release", { ...lease, outcome, reason: "Stopped." }];
+    },
+  ],
+  verdict: [
+    7,
+    (world, pick) => {
+      const { caller, ...lease } = someLease(world, pick) ?? {};
+      if (!caller) return undefined;
+      const verdict = pick(WORDS);
+      const delivery = deliveryOf(world, pick, caller, verdict);
+      return [caller, "record_verdict", { ...lease, revision: revisionOf(world, pick), verdict, delivery }];
+    },
+  ],
+  localVerdict: [
+    3,
+    (world, pick) => {
+      const request = recent(world.subject.requests, pick);
+      if (!request) return undefined;
+      const caller = request.to in TOKENS && pick(5) < 4 ? request.to : pick(CALLERS);
+      return [caller, "record_verdict", { requestId: request.id, revision: request.revision, verdict: pick(WORDS) }];
+    },
+  ],
+  deliver: [
+    3,
+    (world, pick) => {
+      const verdict = recent(world.subject.verdicts, pick);
+      if (!verdict) return undefined;
+      const caller = verdict.reviewer in TOKENS && pick(5) < 4 ? verdict.reviewer : pick(CALLERS);
+      return [caller, "deliver", { verdictId: verdict.id, delivery: deliveryOf(world, pick, caller, verdict.verdict) }];
+    },
+  ],
+  declare: [
+    2,
+    (world, pick) => {
+      const caller = pick(CALLERS);
+      const author = caller === OPERATOR ? pick([undefined, ...AGENTS]) : undefined;
+      return [caller, "declare_author", { revision: revisionOf(world, pick), author }];
+    },
+  ],
+  requestReview: [
+    4,
+    (world, pick) => {
+      const own = AGENTS.find((id) => TOKENS[id] === world.github.opener);
+      const input = {
+        to: pick([undefined, ...RECEIVERS]),
+        rebuttal: pick([undefined, "It is right.", "It still is."]),
+      };
+      return [own && pick(6) < 5 ? own : pick(AGENTS), "request_review", { revision: world.github.head, ...input }];
+    },
+  ],
+  handOff: [
+    7,
+    (world, pick) => {
+      const [one, two] = [[pick(RECEIVERS)], [pick(RECEIVERS), pick(RECEIVERS)]];
+      const action = { actionFamily: pick(["review", "implement", "task_done"]), replace: replaceOf(world, pick) };
+      const parallel = { mode: "parallel", parallelIntent: "Two views." };
+      const proposal = { lineageKey: "retry" };
+      const input = pick([
+        { kind: "review", to: one },
+        { kind: "review", to: one, action: { ...action, actionFamily: "review" } },
+        { kind: "review", to: two, action: { actionFamily: "review", ...parallel } },
+        { kind: "review", to: one, reviewMode: "advisory_read_only" },
+        { kind: "work", to: one, action },
+        { kind: "work", to: two, action: { ...action, ...parallel } },
+        { kind: "work", to: one, proposal, action: pick([action, undefined]) },
+        { kind: pick(["work", "decision", "discussion"]), to: two },
+      ]);
+      return [pick(CALLERS), "hand_off", input];
+    },
+  ],
+  answer: [
+    1,
+    (world, pick) => {
+      const handoff = recent(world.subject.handoffs, pick);
+      return handoff && [pick(CALLERS), "answer_handoff", { handoffId: handoff.id, text: pick([undefined, "Yes."]) }];
+    },
+  ],
+  decide: [
+    5,
+    (world, pick) => {
+      const { verdicts, handoffs } = world.subject;
+      const about = pick([{ verdictId: recent(verdicts, pick)?.id }, { handoffId: recent(handoffs, pick)?.id }, {}]);
+      return [OPERATOR, "decide", { decision: pick(["revise", "approve", "reject"]), note: "Look again.", ...about }];
+    },
+  ],
+  reassign: [
+    4,
+    (_, pick) => [
+      OPERATOR,
+      "reassign",
+      { to: pick(RECEIVERS), from: pick([undefined, pick(RECEIVERS)]), reason: "Busy." },
+    ],
+  ],
+  override: [1, (world, pick) => [OPERATOR, "override", { revision: revisionOf(world, pick), reason: "Urgent." }]],
+  startDuo: [
+    3,
+    (world, pick) => {
+      const input = { partner: pick([undefined, pick(CALLERS)]), requireTwo: pick([false, true]) };
+      return [pick(CALLERS), "start_duo", { revision: revisionOf(world, pick), ...input }];
+    },
+  ],
+  axis: [
+    6,
+    (world, pick) => {
+      const duo = recent(world.subject.duos, pick);
+      if (!duo) return undefined;
+      const axis = pick(["standards", "requirements"]);
+      const holder = axis === "standards" ? (duo.partner ?? duo.lead) : duo.lead;
+      const caller = holder in TOKENS && pick(4) < 3 ? holder : pick(CALLERS);
+      const scope = pick(6) < 5 ? duo.scope : "git:main...topic";
+      const status = pick(["complete", "complete", "complete", "blocked", "partial"]);
+      return [
+        caller,
+        "record_axis",
+        { duoId: duo.id, scope, axis, status, verdict: pick(WORDS), summary: secret(world) },
+      ];
+    },
+  ],
+  cancelDuo: [
+    1,
+    (world, pick) => {
+      const duo = recent(world.subject.duos, pick);
+      return duo && [pick(CALLERS), "cancel_duo", { duoId: duo.id, reason: "Not needed." }];
+    },
+  ],
+  post: [10, (world, pick) => world.post(pick(["written", "written", "landed", "lost", "refused"]))],
+  revoke: [1, (world, pick) => pick(2) && world.revoke(pick(AGENTS))],
+  wait: [4, (world, pick) => world.wait(pick([1_500, 30_000, 180_000, 1_900_000]))],
+
+  push: [
+    5,
+    ({ github }, pick) => {
+      const by = pick(3) < 2 ? github.opener : pick(["bob", "shared", "cy", "stranger", "olga"]);
+      github.push(by, { movesApprovals: pick(3) === 2 });
+    },
+  ],
+  pushBack: [2, ({ github }, pick) => github.pushBack(github.opener, pick(github.commits).sha)],
+  retarget: [1, ({ github }) => github.retarget()],
+  draft: [1, ({ github }) => github.toggleDraft()],
+  end: [1, ({ github }, pick) => github.end(pick(["closed", "closed", "merged"]))],
+  reopen: [5, ({ github }) => github.reopen()],
+  review: [
+    6,
+    ({ github }, pick) => {
+      if (github.state === "open") github.review(pick(["bob", "carol", "olga", "shared", "stranger"]), pick(WORDS));
+    },
+  ],
+  dismiss: [2, ({ github }, pick) => github.reviews.length > 0 && github.dismiss(recent(github.reviews, pick))],
+  outage: [
+    4,
+    ({ github }, pick) => {
+      github.down = !github.down && pick(3) === 2;
+    },
+  ],
+  sweep: [2, (world) => world.catchUp()],
+  lateWebhook: [
+    4,
+    (world, pick) => {
+      const { webhooks } = world.github;
+      // Taken from anywhere in the queue, and perhaps left there to arrive again.
+      const at = pick(webhooks.length || 1);
+      world.hints.push(...(pick(3) === 2 ? webhooks.slice(at, at + 1) : webhooks.splice(at, 1)));
+      world.catchUp();
+    },
+  ],
+};

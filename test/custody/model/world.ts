@@ -1,0 +1,207 @@
+import { declareAuthor } from "../../../src/custody/declare-author.ts";
+import { decide, draftOf } from "../../../src/custody/draft.ts";
+import { recordAxis } from "../../../src/custody/duo/record-axis.ts";
+import { cancelDuo, startDuo } from "../../../src/custody/duo/start.ts";
+import { evaluate } from "../../../src/custody/evaluate/evaluate.ts";
+import { inboxItem, stepsFor } from "../../../src/custody/evaluate/inbox.ts";
+import { statusOf } from "../../../src/custody/evaluate/status.ts";
+import { answerHandoff, recordAdvice } from "../../../src/custody/handoff/answer.ts";
+import { decideResult } from "../../../src/custody/handoff/decide.ts";
+import { handOff } from "../../../src/custody/handoff/hand-off.ts";
+import { reassign } from "../../../src/custody/handoff/reassign.ts";
+import { requestReview } from "../../../src/custody/handoff/request-review.ts";
+import { markerFor } from "../../../src/custody/marker.ts";
+import { keyOfQuestion } from "../../../src/custody/observe/observation.ts";
+import { firstSight, observe } from "../../../src/custody/observe/observe.ts";
+import { questionsAbout } from "../../../src/custody/observe/wanted.ts";
+import { parseProofUrl } from "../../../src/custody/proof-url.ts";
+import { claim, release } from "../../../src/custody/review/claim.ts";
+import { deliver } from "../../../src/custody/review/delivery.ts";
+import { override } from "../../../src/custody/review/override.ts";
+import { beginPosting, duePostings, endPosting } from "../../../src/custody/review/posting.ts";
+import { recordExternalVerdict, recordLocalVerdict } from "../../../src/custody/review/record-verdict.ts";
+import { ALWAYS, later } from "../../../src/custody/time.ts";
+import { catchUp, upkeep } from "../../../src/custody/upkeep.ts";
+import { policySchema } from "../../../src/policy/schema.ts";
+import { ACCOUNTS, GitHub, MERGE_BASE, WEB_URL } from "./github.ts";
+
+/** Each token, with the login that it is bound to. */
+export const TOKENS = {
+  "agent:ada": "shared",
+  "agent:bea": "shared",
+  "agent:cy": "cy",
+  "agent:dee": "dee",
+  "operator:olga": "olga",
+};
+export const NOTE = { what: "A change", why: "Asked", tradeoff: "None", openQuestions: "None", nextAction: "Read" };
+export const EVIDENCE = { evidence: ["npm test"], acceptedSourceRef: "README.md", acceptedRevision: "1" };
+
+const conclusionOf = ({ revision, verdict }) => ({ revision, verdict, summary: "Read it.", findings: [] });
+
+const OPERATIONS = {
+  claim,
+  release,
+  deliver,
+  override,
+  reassign,
+  declare_author: declareAuthor,
+  request_review: (draft, caller, input) => requestReview(draft, caller, { note: NOTE, ...input }),
+  hand_off: (draft, caller, input) => handOff(draft, caller, { note: NOTE, ...input }),
+  answer_handoff: answerHandoff,
+  decide: decideResult,
+  cancel_duo: cancelDuo,
+  record_verdict(draft, caller, { revision, verdict, ...input }, means) {
+    const sent = { ...input, conclusion: conclusionOf({ revision, verdict }), clientMessageId: draft.nonce };
+    if (input.handoffId) return recordAdvice(draft, caller, input.handoffId, sent.conclusion);
+    if (input.requestId) return recordLocalVerdict(draft, caller, { ...sent, ...EVIDENCE }, means);
+    return recordExternalVerdict(draft, caller, sent, means);
+  },
+  start_duo(draft, caller, input) {
+    const sources = { requirements: [{ ref: "SPEC.md", revision: "1" }], standards: [], coverageLimits: [] };
+    const scope = { scope: `git:${MERGE_BASE}...${input.revision}`, mergeBase: MERGE_BASE, ...sources };
+    return startDuo(draft, caller, input, { scope, openDuosOfLead: 0 });
+  },
+  record_axis(draft, caller, { duoId, scope, ...said }) {
+    const result = { status: "complete", summary: "Read it.", findings: [], notRead: [], coverage: [], ...said };
+    return recordAxis(draft, caller, { duoId, scope, clientMessageId: draft.nonce, result }, () => true);
+  },
+};
+
+/** The rules, driven as the service drives them, against one pull request on an in-memory GitHub. */
+export class World {
+  clock = { now: "2026-01-05T09:00:00.100Z" };
+  github;
+  subject;
+  repository;
+  actors = Object.entries(TOKENS).map(([id, login]) => ({
+    id,
+    role: id.split(":")[0],
+    repos: [{ name: "acme/*" }],
+    logins: [{ name: login }],
+    createdAt: ALWAYS,
+  }));
+  /** Webhooks that have been stored and not yet applied. */
+  hints = [];
+  history = [];
+  decisions = 0;
+  /** Told of every decision and every operation, so that a model can keep its own record. */
+  watcher;
+
+  constructor(opener, policy = {}) {
+    this.github = new GitHub(this.clock, opener);
+    this.repository = { id: 1, fullName: "acme/widgets", webUrl: WEB_URL, since: ALWAYS, stamp: "1" };
+    this.setPolicy(policy);
+    this.subject = firstSight(this.view, "1", this.github.snapshot());
+  }
+
+  get view() {
+    return { subject: this.subject, repository: this.repository, actors: this.actors, now: this.clock.now };
+  }
+
+  setPolicy(policy) {
+    this.repository = { ...this.repository, policy: { policy: policySchema.parse(policy), source: "own", faults: [] } };
+  }
+
+  /** A copy to try commands on. It shares GitHub and the clock, which a command only reads. */
+  sketch(): World {
+    const own = { hints: [...this.hints], history: [], watcher: undefined };
+    return Object.assign(Object.create(World.prototype), this, own);
+  }
+
+  fork(): World {
+    const { clock, github } = structuredClone({ clock: this.clock, github: this.github });
+    return Object.assign(this.sketch(), { clock, github: Object.setPrototypeOf(github, GitHub.prototype) });
+  }
+
+  actor(id) {
+    return this.actors.find((each) => each.id === id);
+  }
+
+  wait(milliseconds) {
+    this.clock.now = later(this.clock.now, milliseconds);
+  }
+
+  revoke(id) {
+    this.actors = this.actors.map((each) => (each.id === id ? { revokedAt: this.clock.now, ...each } : each));
+  }
+
+  apply(rule, hints = []) {
+    const before = this.subject;
+    const decision = decide(this.view, `n${++this.decisions}x`, rule);
+    this.subject = decision.subject;
+    this.history.push(...decision.events);
+    this.watcher?.decided(before, decision, hints);
+    return decision.result;
+  }
+
+  /** Applies the stored webhooks and reads GitHub, asking the rules' questions in rounds. */
+  catchUp() {
+    const { github } = this;
+    const read = github.down ? { unreachable: "GitHub is down." } : { snapshot: github.snapshot() };
+    const observation = { hints: this.hints.splice(0), facts: [], appLogin: ACCOUNTS.app.login, ...read };
+    const asked = new Set();
+    for (let more = !github.down; more; ) {
+      const preview = draftOf(this.view, "preview");
+      observe(preview, observation);
+      more = false;
+      for (const question of questionsAbout(preview)) {
+        if (asked.has(keyOfQuestion(question))) continue;
+        asked.add(keyOfQuestion(question));
+        observation.facts.push(github.answer(question));
+        more = true;
+      }
+    }
+    this.apply((draft) => catchUp(draft, observation), observation.hints);
+    this.watcher?.caughtUp();
+  }
+
+  /** Every queued webhook arrives, in order. */
+  sync() {
+    this.hints.push(...this.github.webhooks.splice(0));
+    this.catchUp();
+  }
+
+  call(caller, name, input) {
+    this.catchUp();
+    return this.command(caller, name, input);
+  }
+
+  /** The second half of a write: the operation alone, on the state as it is known. */
+  command(caller, name, input) {
+    const before = this.subject;
+    const url = input.delivery?.proofUrl;
+    const proof = url && !this.github.down ? this.github.artifact(parseProofUrl(url)?.id) : undefined;
+    const result = this.apply((draft) => {
+      const outcome = OPERATIONS[name](draft, this.actor(caller), input, { proof, fitsGitHub: () => true });
+      upkeep(draft);
+      return outcome;
+    });
+    this.watcher?.called({ caller, name, input, result, before });
+    return result;
+  }
+
+  /** The App's posting job. A doubtful write may have landed or not. */
+  post(fate = "written") {
+    this.catchUp();
+    if (this.github.down) return;
+    for (const { id } of duePostings(this.view, this.clock.now)) {
+      this.apply((draft) => beginPosting(draft, id, this.clock.now));
+      const review = ["written", "landed"].includes(fate) && this.github.review("app", "commented", markerFor(id));
+      const outcome =
+        fate === "written"
+          ? { kind: "written", written: { kind: "review", id: review.id } }
+          : { kind: fate === "refused" ? fate : "doubtful", reason: "GitHub failed." };
+      this.apply((draft) => endPosting(draft, id, outcome));
+    }
+    this.catchUp();
+  }
+
+  status(caller = "operator:olga", evaluation = evaluate(this.view)) {
+    return statusOf(this.view, this.actor(caller), evaluation);
+  }
+
+  inbox(caller, evaluation = evaluate(this.view)) {
+    const actor = this.actor(caller);
+    return stepsFor(this.view, evaluation, actor).map((step) => inboxItem(this.view, evaluation, step, actor));
+  }
+}
