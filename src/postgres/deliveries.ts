@@ -11,7 +11,7 @@ export function deliveryQueries(database: Database, queue: Queue): Deliveries {
   return {
     async add(deliveries) {
       if (deliveries.length === 0) return;
-      const jobs = deliveries.map(({ signal }) => jobFor(signal));
+      const jobs = deliveries.map(({ signal, delayMs }) => ({ ...jobFor(signal), delayMs }));
       await database.transaction(async (tx) => {
         const added = await tx.query<{ target: string }>(
           `INSERT INTO deliveries (id, target, signal) SELECT * FROM unnest($1::text[], $2::text[], $3::json[])
@@ -21,7 +21,7 @@ export function deliveryQueries(database: Database, queue: Queue): Deliveries {
         const targets = new Set(added.map(({ target }) => target));
         await queue.enqueue(
           tx,
-          jobs.filter((job) => targets.delete(targetOf(job))),
+          jobs.filter((job) => targets.has(targetOf(job))),
         );
       });
     },

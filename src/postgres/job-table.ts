@@ -75,25 +75,29 @@ export class JobTable {
   /**
    * Where an equal job is waiting, locks it, which keeps workers off it until `tx` ends. Inserts the others.
    * Neither step ever waits for another transaction, so enqueuers cannot deadlock.
+   * Returns whether any of them can start now; the worker's regular glance finds the others.
    */
-  async add(tx: Sql, jobs: Job[]): Promise<void> {
-    const missing = new Map(jobs.map((job) => [identityOf(job), job]));
-    const waiting = await tx.query<{ identity: string }>(
-      `SELECT identity FROM unnest($2::text[]) AS identity, LATERAL (
-         SELECT FROM pgboss.job
+  async add(tx: Sql, jobs: Job[]): Promise<boolean> {
+    const soonestLast = jobs.toSorted((a, b) => (b.delayMs ?? 0) - (a.delayMs ?? 0));
+    const missing = new Map(soonestLast.map((job) => [identityOf(job), job]));
+    const waiting = await tx.query<{ identity: string; due: boolean }>(
+      `SELECT identity, due FROM unnest($2::text[], $3::int[]) AS wanted (identity, delay_ms), LATERAL (
+         SELECT start_after <= clock_timestamp() AS due FROM pgboss.job
          WHERE name = $1 AND singleton_key = identity AND state < 'active' AND state <> 'retry'
+           AND start_after <= clock_timestamp() + delay_ms * interval '1 millisecond'
          ORDER BY created_on DESC LIMIT 1 FOR UPDATE SKIP LOCKED
        ) AS waiting`,
-      [QUEUE, [...missing.keys()]],
+      [QUEUE, [...missing.keys()], [...missing.values()].map(({ delayMs = 0 }) => delayMs)],
     );
     for (const { identity } of waiting) missing.delete(identity);
-    if (missing.size === 0) return;
-    const rows = [...missing].map(([singletonKey, data]) => ({
+    const rows = [...missing].map(([singletonKey, { delayMs, ...data }]) => ({
       singletonKey,
       data,
+      ...(delayMs && { startAfter: delayMs / 1000 }),
       group: { id: String(data.installationId) },
     }));
-    await this.#boss.insert(QUEUE, rows, { db: through(tx) });
+    if (rows.length > 0) await this.#boss.insert(QUEUE, rows, { db: through(tx) });
+    return waiting.some(({ due }) => due) || rows.some(({ startAfter }) => !startAfter);
   }
 
   take(batchSize: number, exceptInstallations: number[]): Promise<Attempt[]> {

@@ -29,8 +29,7 @@ export async function openQueue(database: Database, { log }: { log: Logger }): P
 
   return {
     async enqueue(tx, jobs) {
-      if (jobs.length === 0) return;
-      await table.add(tx, jobs);
+      if (jobs.length === 0 || !(await table.add(tx, jobs))) return;
       tx.afterCommit(wake);
       // Other replicas are woken only for what this one cannot start itself.
       if (!worker?.hasRoomFor(jobs)) await tx.notify(CHANNEL, "");

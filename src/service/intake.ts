@@ -1,7 +1,8 @@
+import { Bursts } from "./bursts.ts";
 import type { Signal } from "./signals.ts";
 import type { Deliveries } from "./store.ts";
 
-type Waiting = { id: string; signal: Signal; stored: () => void; failed: (error: unknown) => void };
+type Waiting = { id: string; signal: Signal; delayMs?: number; stored: () => void; failed: (error: unknown) => void };
 
 const MOST_IN_ONE_COMMIT = 500;
 
@@ -10,6 +11,7 @@ export class Intake {
   readonly #deliveries: Deliveries;
   #waiting: Waiting[] = [];
   #committing = false;
+  readonly #bursts = new Bursts();
 
   constructor(deliveries: Deliveries) {
     this.#deliveries = deliveries;
@@ -18,7 +20,7 @@ export class Intake {
   /** Resolves once the delivery is committed. */
   store(id: string, signal: Signal): Promise<void> {
     return new Promise((stored, failed) => {
-      this.#waiting.push({ id, signal, stored, failed });
+      this.#waiting.push({ id, signal, delayMs: this.#bursts.delayFor(signal), stored, failed });
       if (!this.#committing) void this.#commitAll();
     });
   }

@@ -3,6 +3,8 @@ export type Job = {
   kind: "subject" | "check" | "repository" | "installation" | "sweep";
   key: string;
   installationId: number;
+  /** How long it may wait. An equal job that starts sooner takes its place. */
+  delayMs?: number;
 };
 
 /** Thrown by a handler that knows when another try can succeed, such as the end of a rate limit. */

@@ -171,7 +171,7 @@ export interface Checks {
 
 export interface Deliveries {
   /** Stores those that are new and gives each its job, in one transaction. */
-  add(deliveries: { id: string; signal: Signal }[]): Promise<void>;
+  add(deliveries: { id: string; signal: Signal; delayMs?: number }[]): Promise<void>;
   unapplied<On extends Signal["on"]>(job: Job & { kind: On }): Promise<Delivery<On>[]>;
   markApplied(ids: string[]): Promise<void>;
 }

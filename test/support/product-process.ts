@@ -13,6 +13,7 @@ type Exit = { code: number | null; signal: NodeJS.Signals | null };
 export interface ProductProcess extends Product {
   /** The settings it runs with, the chosen port included: spawn them again to restart it in place. */
   env: Env;
+  pid: number;
   exited: Promise<Exit>;
   /** Sends a signal without waiting, for SIGSTOP and SIGCONT. */
   signal(signal: NodeJS.Signals): void;
@@ -54,6 +55,7 @@ export async function spawnProduct(settings: Env): Promise<ProductProcess> {
   return {
     url,
     env,
+    pid: child.pid as number,
     exited,
     kill,
     log: () => log,

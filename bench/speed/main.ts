@@ -1,0 +1,41 @@
+import { availableParallelism, cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { type Postgres, startPostgres } from "../../test/support/postgres.ts";
+import { intake } from "./intake.ts";
+import { isolation, latency } from "./latency.ts";
+import { quota } from "./quota.ts";
+import type { Figure } from "./rig.ts";
+import { scale } from "./scale.ts";
+import { waiting } from "./waiting.ts";
+
+const PARTS: Record<string, (postgres: Postgres) => Promise<Figure[]>> = {
+  intake,
+  quota,
+  latency,
+  isolation,
+  scale,
+  waiting,
+};
+
+const { positionals } = parseArgs({ allowPositionals: true });
+const unknown = positionals.find((name) => !Object.hasOwn(PARTS, name));
+if (unknown) {
+  console.error(`There is no part "${unknown}". Name any of: ${Object.keys(PARTS).join(", ")}.`);
+  process.exit(2);
+}
+
+console.log(
+  `Node ${process.versions.node} on ${availableParallelism()} cores of ${cpus()[0]?.model}, against the fake GitHub.\n`,
+);
+const postgres = await startPostgres({ durable: true });
+try {
+  for (const [name, measure] of Object.entries(PARTS)) {
+    if (positionals.length > 0 && !positionals.includes(name)) continue;
+    for (const figure of await measure(postgres)) {
+      console.log(`${figure.met ? "met   " : "MISSED"}  ${figure.name}: ${figure.measured}; target ${figure.target}`);
+      if (!figure.met) process.exitCode = 1;
+    }
+  }
+} finally {
+  await postgres.remove();
+}
