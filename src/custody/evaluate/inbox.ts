@@ -1,10 +1,11 @@
 import { type Actor, type ActorId, isAgent } from "../actor.ts";
 import type { View } from "../draft.ts";
 import { briefFor, openDuo } from "../duo/duo.ts";
-import { isAskedAgain, openRequests } from "../handoff/handoff.ts";
+import { openRequests } from "../handoff/handoff.ts";
 import { repairRound } from "../handoff/repairs.ts";
 import { unique } from "../names.ts";
 import { hasFailed, holderFor, isAtWork, leaseById, presentLease } from "../review/lease.ts";
+import { refuseIfAnswered } from "../review/slots.ts";
 import { reviewersOf, verdictById } from "../review/verdict.ts";
 import { isCurrent } from "../subject.ts";
 import type { Time } from "../time.ts";
@@ -125,7 +126,7 @@ export function inboxEntries(view: View, evaluation: Evaluation): InboxEntry[] {
     ...subject.verdicts
       .filter((verdict) => isCurrent(subject, verdict) && !verdict.native && verdict.delivery.kind === "delivered")
       .flatMap(reviewersOf)
-      .filter((reviewer) => !isAskedAgain(subject, reviewer)),
+      .filter((reviewer) => refuseIfAnswered(view, reviewer)),
   ]);
   return evaluation.steps.flatMap((step) =>
     recipientsOf(view, evaluation, step).map((recipient) => ({

@@ -52,11 +52,11 @@ export function reassign(draft: Draft, operator: Actor, command: Reassign): Refu
   if (!from) return moveReview(draft, operator, undefined, to);
   // All of their work moves at once, so that a repeat finds nothing left to move.
   const holdsReview = leases.some(({ slot }) => slot === "review");
-  const owesReview =
-    openRequests(draft.subject).some((request) => request.to === from) || responsible.slice(1).flat().includes(from);
+  const isRequested = openRequests(draft.subject).some((request) => request.to === from);
+  const owesReview = isRequested || (!holdsReview && responsible.slice(1).flat().includes(from));
   const refusal =
     leases.map((lease) => moveLease(draft, lease, from, to, reason)).find(Boolean) ??
-    (owesReview && !holdsReview ? moveReview(draft, operator, from, to) : undefined);
+    (owesReview ? moveReview(draft, operator, from, to) : undefined);
   if (refusal || !(holdsReview || owesReview)) return refusal;
 
   recordSuccessor(draft, from, to);

@@ -34,3 +34,13 @@ test("a person who has only remarked on it can be given the review", () => {
 
   expect(turnOf(world)).toEqual(["user:bob review"]);
 });
+
+test("a request moves together with its reviewer's axis of a duo", () => {
+  const world = opened("shared");
+  const revision = world.github.head;
+  world.call("agent:ada", "request_review", { revision, to: "agent:cy" });
+  world.call("agent:cy", "start_duo", { revision, partner: "agent:dee" });
+  world.call(OLGA, "reassign", { from: "cy", to: "agent:bea", reason: "Out of quota." });
+
+  expect(world.inbox("agent:cy")).toEqual([]);
+});

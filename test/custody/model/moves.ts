@@ -87,6 +87,18 @@ export const MOVES: Record<string, [number, (world, pick) => unknown]> = {
       return [caller, "record_verdict", { ...lease, revision: revisionOf(world, pick), verdict, delivery }];
     },
   ],
+  claimAndProve: [
+    5,
+    (world, pick) => {
+      const caller = pick(CALLERS.filter((id) => !world.actor(id).revokedAt));
+      const { outcome, lease } = world.call(caller, "claim", {});
+      if (outcome !== "claimed" && outcome !== "already_yours") return undefined;
+      const { leaseId, generation, revision } = lease;
+      const verdict = pick(WORDS);
+      const delivery = deliveryOf(world, pick, caller, pick([verdict, verdict, pick(WORDS)]));
+      return [caller, "record_verdict", { leaseId, generation, revision, verdict, delivery }];
+    },
+  ],
   localVerdict: [
     3,
     (world, pick) => {
@@ -166,6 +178,16 @@ export const MOVES: Record<string, [number, (world, pick) => unknown]> = {
       "reassign",
       { to: pick(RECEIVERS), from: pick([undefined, pick(RECEIVERS)]), reason: "Busy." },
     ],
+  ],
+  succeedObjector: [
+    2,
+    (world, pick) => {
+      const from = world.subject.verdicts.findLast(({ verdict }) => verdict === "changes_requested")?.reviewer;
+      const to = pick(AGENTS);
+      if (!from || world.call(OPERATOR, "reassign", { from, to, reason: "Away." })) return;
+      const item = world.inbox(to).find(({ action }) => action === "review");
+      if (item) doItem(world, to, item, { verdict: pick(WORDS), delivery: { kind: "post" }, summary: secret(world) });
+    },
   ],
   override: [1, (world, pick) => [OPERATOR, "override", { revision: revisionOf(world, pick), reason: "Urgent." }]],
   startDuo: [
