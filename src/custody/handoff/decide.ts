@@ -10,7 +10,7 @@ import { isAlive } from "../review/standing.ts";
 import { type Verdict, verdictById } from "../review/verdict.ts";
 import { handoffNamed } from "./answer.ts";
 import { recordSent } from "./hand-off.ts";
-import { addAnswer, addHandoff, type Handoff, openRevisionRequests, sendNotice } from "./handoff.ts";
+import { addAnswer, addHandoff, type Handoff, openRequests, openRevisionRequests, sendNotice } from "./handoff.ts";
 import { escalations } from "./repairs.ts";
 
 export type OperatorDecision = {
@@ -79,7 +79,8 @@ function decideVerdict(
     return invalid(`That verdict is ${verdict.delivery.kind}.`, "Name one that still stands.");
   if (verdict.repair === "escalated") verdict.repair = "by_person";
   const request = draft.subject.requests.find(({ id }) => id === verdict.local?.requestId);
-  if (request?.state === "answered" && request.revision === draft.subject.revision) request.state = "open";
+  const isAsked = openRequests(draft.subject).some(({ to }) => to === request?.to);
+  if (request?.state === "answered" && request.revision === draft.subject.revision && !isAsked) request.state = "open";
   return sendBack(draft, operator, verdict.reviewer, { sentBackTo: "reviewer", verdictId: verdict.id, text: note });
 }
 

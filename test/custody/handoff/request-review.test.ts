@@ -49,3 +49,13 @@ test("an operator's token answers a request that was sent to its login", () => {
 
   expect(works(world, OLGA, "review").delivery).toEqual({ kind: "returned", to: "agent:ada" });
 });
+
+test("sending a verdict back opens no second request beside a rebuttal's", () => {
+  const world = opened("shared");
+  ask(world, "agent:cy");
+  const { id } = works(world, "agent:cy", "review", "changes_requested");
+  world.call("agent:ada", "request_review", { revision: world.github.head, rebuttal: "It is right." });
+  world.call(OLGA, "decide", { decision: "revise", verdictId: id, note: "Look again." });
+
+  expect(world.status().requests).toHaveLength(1);
+});
