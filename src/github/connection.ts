@@ -56,19 +56,14 @@ export class Connection {
     const cacheKey = `${this.#name} ${route} ${pick.name} ${key ?? JSON.stringify(params)}`;
     const cached = this.#cache.get(cacheKey);
     this.pace.admit("read");
-    const { status, headers, data } = await this.#send(`GET ${route}`, {
-      ...params,
-      headers: cached ? { "if-none-match": cached.etag } : {},
-    });
-    if (status === 304 && cached) return JSON.parse(cached.json)[0];
-    try {
+    const conditional = { ...params, headers: cached ? { "if-none-match": cached.etag } : {} };
+    return this.#call(`GET ${route}`, conditional, async ({ status, headers: { etag }, data }) => {
+      if (status === 304 && cached) return JSON.parse(cached.json)[0];
       const value = await pick(data as Raw);
-      if (typeof headers.etag === "string")
-        this.#cache.set(cacheKey, { etag: headers.etag, json: JSON.stringify(value === undefined ? [] : [value]) });
+      const json = JSON.stringify(value === undefined ? [] : [value]);
+      if (typeof etag === "string") this.#cache.set(cacheKey, { etag, json });
       return value;
-    } catch (error) {
-      throw new GitHubFailure("outage", `GitHub's reply to ${route} could not be read (${(error as Error).message}).`);
-    }
+    });
   }
 
   /**
@@ -91,25 +86,56 @@ export class Connection {
 
   async write(kind: "write" | "content", route: string, params: Params): Promise<{ id: number }> {
     this.pace.admit(kind);
-    return (await this.#send(route, params)).data as { id: number };
+    return this.#call(route, params, ({ status, data }) => {
+      if (status !== 204 && typeof data !== "object") throw new Error("it was cut short");
+      return data as { id: number };
+    });
+  }
+
+  /** The time limit covers the fetching of the installation's token, the call, and the reading of its reply. */
+  async #call<Value>(
+    route: string,
+    params: Params,
+    read: (response: Response) => Value | Promise<Value>,
+  ): Promise<Value> {
+    const call = new AbortController();
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => {
+        reject(new GitHubFailure("outage", "GitHub did not answer."));
+        call.abort();
+      }, TIME_LIMIT_MS);
+    });
+    try {
+      const request = { ...(params.request as object), signal: call.signal };
+      return await Promise.race([this.#send(route, { ...params, request }).then(read), late]);
+    } catch (error) {
+      if (error instanceof GitHubFailure) throw error;
+      throw new GitHubFailure(
+        "outage",
+        `GitHub's reply to ${route} could not be read (${(error as Error).message.slice(0, 200)}).`,
+      );
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
   async #send(route: string, params: Params): Promise<Response> {
-    const timeLimit = AbortSignal.timeout(TIME_LIMIT_MS);
     try {
-      const octokit = await this.#octokit;
-      const call = octokit.request(route, { ...params, request: { ...(params.request as object), signal: timeLimit } });
-      // Octokit fetches an installation's token without the call's signal.
-      const late = new Promise<never>((_, reject) =>
-        timeLimit.addEventListener("abort", () => reject(timeLimit.reason)),
-      );
-      return this.#note(await Promise.race([call, late]));
+      return this.#note(await (await this.#octokit).request(route, params));
     } catch (error) {
-      const { response, message } = error as { response?: Response; message: string };
+      const { response, request, message } = error as {
+        response?: Response;
+        request?: { url: string };
+        message: string;
+      };
       if (response) this.#note(response);
       else this.#observer.onCall(0);
       if (response?.status === 304) return response;
-      throw this.#failure(response, message);
+      const failure = this.#failure(response, message);
+      // A token that is refused says nothing of the resource, least of all that it does not exist.
+      const forToken = failure.kind === "refused" && request?.url.endsWith("/access_tokens");
+      throw forToken ? new GitHubFailure("refused", `The installation gave no token. ${failure.message}`) : failure;
     }
   }
 

@@ -18,8 +18,7 @@ export async function runJob(context: Context, job: Job, signal: AbortSignal): P
     if (!(error instanceof GitHubFailure) || error.kind === "outage") throw error;
     if (error.kind === "refused") {
       context.log.warn({ job, reason: error.message }, "GitHub refused a call");
-      if (job.kind === "check" || job.kind === "repository")
-        await context.store.housekeeping.enqueue([installationJob(job.installationId)]);
+      if (job.kind === "check") await context.store.housekeeping.enqueue([installationJob(job.installationId)]);
     }
     throw new RetryAt(error.retryAt ?? new Date(Date.now() + REFUSED_RETRY_MS), error.message);
   } finally {

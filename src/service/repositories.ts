@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { type Actor, type Binding, nameOf, reaches } from "../custody/actor.ts";
 import { resolvePolicy } from "../policy/parse.ts";
 import { needsCodeowners } from "../policy/requirements.ts";
@@ -84,6 +85,14 @@ export async function refreshPolicy(
     throw read;
   }
   if (digestOf(read) === digestOf(old ?? null)) return repository;
+  if (isOwnerRepository(repository) && read.digest !== old?.digest) {
+    const siblings = await context.store.repositories.inInstallation(repository.installationId);
+    await reread(
+      context,
+      siblings.filter(({ id, policy }) => id !== repository.id && policy),
+      "policy",
+    );
+  }
   await context.store.repositories.savePolicy(
     repository,
     read,
@@ -109,6 +118,11 @@ async function readPolicy(
     unmoved && !old.digest ? undefined : reader.file(POLICY_PATH),
     isOwners || (unmoved && !old.ownerHasOne) ? undefined : reader.file(POLICY_PATH, { sibling: OWNER_REPOSITORY }),
   ]);
+  // A repository that the App has lost answers 404 too, and that must not turn its policy into the defaults.
+  const vanished = (old?.digest && own === undefined) || (old?.ownerHasOne && owners === undefined);
+  if (vanished && !(await reader.branchHead(repository.defaultBranch))) {
+    throw new GitHubFailure("refused", "GitHub does not show the default branch.");
+  }
   const ownersFile = `${repository.fullName.split("/")[0]}/${OWNER_REPOSITORY}/${POLICY_PATH}`;
   const loaded = resolvePolicy({
     own: own === undefined ? undefined : { file: POLICY_PATH, text: own },
@@ -119,4 +133,18 @@ async function readPolicy(
   const codeowners = needsCodeowners(loaded.policy) ? await reader.codeowners(repository.defaultBranch) : undefined;
   const digest = own === undefined ? undefined : sha256(own);
   return { loaded, stamp: digestOf([loaded, codeowners]), digest, ownerHasOne: owners !== undefined, head };
+}
+
+/** Has repositories read again, as a webhook would. */
+export function reread(
+  context: Context,
+  repositories: Pick<StoredRepository, "id" | "fullName" | "installationId">[],
+  what: "policy" | "subjects",
+): Promise<void> {
+  return context.store.deliveries.add(
+    repositories.map(({ id, fullName, installationId }) => ({
+      id: randomUUID(),
+      signal: { on: "repository", repository: { id, fullName, installationId }, reread: what },
+    })),
+  );
 }

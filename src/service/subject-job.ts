@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { View } from "../custody/draft.ts";
 import type { Evaluation } from "../custody/evaluate/evaluate.ts";
 import { isRefusal } from "../custody/refusal.ts";
@@ -53,15 +54,27 @@ export async function runSubjectJob(context: Context, job: Job, signal: AbortSig
   const { failures, observation } = gathered;
   if (observation.unreachable && failures.every(({ kind }) => kind === "refused")) {
     // It may be new and not shown yet, or the App may have lost the repository.
-    await store.housekeeping.enqueue([installationJob(repository.installationId)]);
+    if (deliveries.length > 0) await store.housekeeping.enqueue([installationJob(repository.installationId)]);
     const announced = deliveries.some(
       ({ signal: { hint } }) => "at" in hint && later(hint.at, ANNOUNCED_MS) > loaded.now,
     );
     if (!state && announced) throw new GitHubFailure("outage", observation.unreachable);
     if (!state) return drop();
+    if (failures.length === 0) await closeIfDeleted(context, target, state.view);
   }
   if (state)
     await new Publisher(context, target, gathered, state, context.github.writer(repository, signal)).publish(job);
   const passing = failures.find(({ kind }) => kind === "limited") ?? failures.find(({ kind }) => kind === "outage");
   if (passing) throw passing;
+}
+
+/** A subject that GitHub has long stopped showing, in a repository that it still shows, was deleted or moved away. */
+async function closeIfDeleted(context: Context, { repository }: Target, { subject, now }: View): Promise<void> {
+  if (subject.state !== "open" || subject.kind === "doc" || later(subject.sighting.readAt, ANNOUNCED_MS) > now) return;
+  if (!(await context.github.reader(repository).branchHead(repository.defaultBranch))) return;
+  const { id, fullName, installationId } = repository;
+  const where = { repository: { id, fullName, installationId }, kind: subject.kind, number: Number(subject.key) };
+  await context.store.deliveries.add([
+    { id: randomUUID(), signal: { on: "subject", ...where, hint: { kind: "gone" } } },
+  ]);
 }

@@ -1,8 +1,7 @@
-import { randomUUID } from "node:crypto";
 import type { Context } from "./context.ts";
 import { digestOf } from "./digest.ts";
 import type { Job } from "./jobs.ts";
-import { isOwnerRepository, refreshPolicy, repositoryFor, saveRepository } from "./repositories.ts";
+import { isOwnerRepository, refreshPolicy, repositoryFor, reread, saveRepository } from "./repositories.ts";
 import { installationJob, repositoryIdIn, repositoryJob, subjectId, subjectJob } from "./signals.ts";
 import type { StoredRepository } from "./store.ts";
 
@@ -48,19 +47,6 @@ export async function runInstallationJob(context: Context, job: Job & { kind: "i
   await store.deliveries.markApplied(deliveries.map(({ id }) => id));
 }
 
-function reread(
-  context: Context,
-  repositories: Pick<StoredRepository, "id" | "fullName" | "installationId">[],
-  what: "policy" | "subjects",
-): Promise<void> {
-  return context.store.deliveries.add(
-    repositories.map(({ id, fullName, installationId }) => ({
-      id: randomUUID(),
-      signal: { on: "repository", repository: { id, fullName, installationId }, reread: what },
-    })),
-  );
-}
-
 /** Reads a repository's policy and its list of open pull requests, and gives a job to each subject that is behind. */
 export async function runRepositoryJob(context: Context, job: Job & { kind: "repository" }): Promise<void> {
   const { store } = context;
@@ -68,7 +54,10 @@ export async function runRepositoryJob(context: Context, job: Job & { kind: "rep
   const stored = await store.repositories.byId(repositoryIdIn(job.key));
   const repository = await repositoryFor(context, stored, deliveries.at(-1)?.signal.repository);
   if (repository?.state === "active") {
-    await followPolicy(context, repository, deliveries.length > 0);
+    // A repository's policy is first read when it has a subject. Its owner's is watched from the start.
+    if (repository.policy || isOwnerRepository(repository)) {
+      await refreshPolicy(context, repository, deliveries.length > 0 ? "always" : "ifMoved");
+    }
     await catchUpSubjects(
       context,
       repository,
@@ -76,19 +65,6 @@ export async function runRepositoryJob(context: Context, job: Job & { kind: "rep
     );
   }
   await store.deliveries.markApplied(deliveries.map(({ id }) => id));
-}
-
-async function followPolicy(context: Context, repository: StoredRepository, told: boolean): Promise<void> {
-  // A repository's policy is first read when it has a subject. Its owner's is watched from the start.
-  if (!repository.policy && !isOwnerRepository(repository)) return;
-  const { policy } = await refreshPolicy(context, repository, told ? "always" : "ifMoved");
-  if (!isOwnerRepository(repository) || policy?.digest === repository.policy?.digest) return;
-  const siblings = await context.store.repositories.inInstallation(repository.installationId);
-  await reread(
-    context,
-    siblings.filter((each) => each.id !== repository.id && each.policy),
-    "policy",
-  );
 }
 
 async function catchUpSubjects(context: Context, repository: StoredRepository, all: boolean): Promise<void> {
