@@ -34,7 +34,9 @@ export function addPolicy(program: Command): void {
       const policy = file === undefined ? undefined : await readText(file);
       show(options, await client.call("simulate_policy", { subjectRef, policy }), (status) => [
         ...describeGate(status),
-        ...status.gate.rules.map(({ name, met, needs }) => oneLine(`${met ? "Met" : "Not met"}: ${name}. ${needs}`)),
+        ...status.gate.rules.map(({ name, met, needs }) =>
+          oneLine(`${met ? "Met" : "Not met"}: ${name}, which needs ${needs}`),
+        ),
       ]);
     });
 }

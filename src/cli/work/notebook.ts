@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync 
 import { join } from "node:path";
 import { log } from "./log.ts";
 
-type Kind = "review.json" | "failed.txt" | "patch";
+type Kind = "review.json" | "failed.txt" | "unfinished.json" | "patch";
 
 /** What one worker must remember across a restart: reviews not yet sent, tasks that failed, work not yet pushed. */
 export class Notebook {

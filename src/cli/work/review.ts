@@ -3,6 +3,7 @@ import { quoted } from "../terminal.ts";
 import { type Review, readReview } from "./answer.ts";
 import { Custody } from "./custody.ts";
 import { log } from "./log.ts";
+import { noteUnfinished } from "./resume.ts";
 import { CannotStart } from "./run-command.ts";
 import { ask, inWorktree, nameOf, Overtaken, type Shift } from "./shift.ts";
 import { watched } from "./watch.ts";
@@ -19,6 +20,7 @@ export async function review(shift: Shift, item: InboxItem): Promise<boolean> {
 
   const { subjectRef, revision, base, requestId, handoffId, duo } = item;
   const key = JSON.stringify([subjectRef, revision, base, requestId ?? handoffId, duo?.id, duo?.axis]);
+  noteUnfinished(shift.notebook, subjectRef, true);
   try {
     const unsent = shift.notebook.read("review.json", key);
     log(
@@ -30,6 +32,7 @@ export async function review(shift: Shift, item: InboxItem): Promise<boolean> {
     shift.notebook.write("review.json", key, JSON.stringify(result));
     await custody.record(result);
     shift.notebook.erase("review.json", key);
+    noteUnfinished(shift.notebook, subjectRef, false);
     log(`Recorded ${result.verdict} on ${nameOf(item)}.`);
     return true;
   } catch (error) {

@@ -8,6 +8,7 @@ import { subjectRefOf } from "../subject.ts";
 import { wholeInbox } from "../whole-inbox.ts";
 import { log } from "./log.ts";
 import { Notebook } from "./notebook.ts";
+import { resume, unfinished } from "./resume.ts";
 import { review } from "./review.ts";
 import { revise } from "./revise.ts";
 import { anchored, CannotStart } from "./run-command.ts";
@@ -77,10 +78,17 @@ async function takeTasks(shift: Shift, options: WorkOptions): Promise<number> {
   const only =
     options.subject && (await client.call("status", { subjectRef: await subjectRefOf(options.subject) })).subjectRef;
   const deadline = options.once ? Date.now() + (options.wait ?? DEFAULT_WAIT_MS) : Infinity;
+  const toResume = only ? [only] : unfinished(shift.notebook);
   const tried = new Set<string>();
   let changedFrom: string | undefined;
 
   do {
+    // One at a time, so that no lease runs out while it waits its turn.
+    for (let subject = toResume.shift(); subject; subject = toResume.shift()) {
+      if (!(await resume(shift, subject, options.retryFailed))) continue;
+      changedFrom = undefined;
+      break;
+    }
     const waitSeconds = changedFrom ? Math.min(Math.max(deadline - Date.now(), 0) / 1000, 50) : 0;
     const asked = { actions: ACTIONS, changedFrom, waitSeconds };
     const { items, digest } = await wholeInbox(client, asked, options.once ? { signal } : patiently(signal));
@@ -107,10 +115,10 @@ async function takeTasks(shift: Shift, options: WorkOptions): Promise<number> {
   return 0;
 }
 
-/** A failed lease is on the server's record, which also stops a worker whose disk is new at each run. */
+/** The inbox keeps offering a request, and a new duo, to a worker that has failed at it. */
 async function failedBefore({ client, actor, notebook, signal }: Shift, { kind, item, key }: Task): Promise<boolean> {
   if (notebook.read("failed.txt", key) !== undefined) return true;
-  if (!item.replace && kind !== "start_duo") return false;
+  if (kind !== "start_duo") return false;
   const { leases } = await client.call("status", { subjectRef: item.subjectRef }, patiently(signal));
   return leases.some(
     ({ slot, revision, failed }) =>
