@@ -40,7 +40,8 @@ export async function review(shift: Shift, item: InboxItem): Promise<boolean> {
       await custody.release("canceled", "The worker was stopped.");
       throw error;
     }
-    shift.notebook.erase("review.json", key);
+    // A fault of the server says nothing against the review, which is kept for the next try.
+    if (!(error instanceof CustodyError && error.problem.status >= 500)) shift.notebook.erase("review.json", key);
     if (error instanceof Overtaken) throw error;
     if (error instanceof CustodyError && OVERTAKING_CODES.includes(error.code)) throw new Overtaken(error.message);
     await custody.release("failed", reasonFor(error as Error));
