@@ -18,6 +18,8 @@ export type ReviewRequest = {
   rebuttal?: string;
   at: Time;
   state: "open" | "answered" | "superseded" | "fenced";
+  /** Its reviewer said that it cannot do it. It can still be answered, but nobody waits for that. */
+  declined?: { reason: string; at: Time };
 };
 
 export type Action = {
@@ -45,6 +47,9 @@ export type Handoff = {
   lineageKey?: string;
   sentBackTo?: "author" | "reviewer" | "proposer";
   verdictId?: string;
+  requestId?: string;
+  /** Of a request to revise: the proposal that it sends back. */
+  proposalId?: string;
   /** An advisory review's findings, which only this notice's receiver sees. */
   advice?: Verdict;
 };
@@ -79,7 +84,7 @@ export function sendNotice(
   draft: Draft,
   from: ActorId,
   to: ActorId,
-  content: Pick<Handoff, "text" | "verdictId" | "advice">,
+  content: Pick<Handoff, "text" | "verdictId" | "requestId" | "advice">,
 ): void {
   if (from !== to) addHandoff(draft, { kind: "notice", from, to: [to], ...content });
 }

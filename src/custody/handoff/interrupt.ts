@@ -1,0 +1,27 @@
+import { type Draft, record } from "../draft.ts";
+import { type Handoff, isLive, sendNotice } from "./handoff.ts";
+
+/** Reviews, proposals, slots and verdicts belong to one revision. Questions, answers and advice do not. */
+function outlivesRevision({ kind, state, leaseId, verdictId, requestId }: Handoff): boolean {
+  if (kind === "review" || state === "proposed" || leaseId) return false;
+  return kind !== "notice" || (verdictId ?? requestId) === undefined;
+}
+
+/** Ends the requests and handoffs that a new revision, a new base or a close has overtaken. */
+export function interruptHandoffs(draft: Draft, why: string): void {
+  const { subject } = draft;
+  const isOpen = subject.state === "open";
+  for (const request of subject.requests) if (request.state === "open") request.state = "fenced";
+  for (const handoff of subject.handoffs.filter(isLive)) {
+    if (isOpen && outlivesRevision(handoff)) continue;
+    const { id, kind, from, to, state } = handoff;
+    handoff.state = "fenced";
+    if (kind !== "notice") record(draft, "handoff_fenced", undefined, { handoffId: id, why });
+    // A review is offered again by itself. Work is not, so whoever sent it must hear that it has ended.
+    if (isOpen && kind === "work" && to[0]) {
+      const what =
+        state === "proposed" ? "Your proposal has lapsed" : "The lease of the work that you passed on has ended";
+      sendNotice(draft, to[0], from, { text: `${what} (${id}). ${why}` });
+    }
+  }
+}
