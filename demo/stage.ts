@@ -1,0 +1,29 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { FakeGitHub } from "../test/fake-github/index.ts";
+import { Caller } from "../test/support/caller.ts";
+import { type Product, startProduct } from "../test/support/product.ts";
+import { type Env, productEnv } from "../test/support/product-env.ts";
+
+export type Stage = { github: FakeGitHub; product: Product; admin: Caller };
+
+/** Runs `play` with the real server, on a throw-away embedded database, as the App of a fake GitHub on loopback. */
+export async function withStage(settings: Env, play: (stage: Stage) => Promise<void>): Promise<void> {
+  const github = await FakeGitHub.start();
+  const dataDir = await mkdtemp(join(tmpdir(), "custody-demo-"));
+  const env = productEnv(github, { CUSTODY_DATA_DIR: dataDir, LOG_LEVEL: "warn", ...settings });
+  let product: Product | undefined;
+  try {
+    product = await startProduct(env);
+    github.deliverTo(product.url);
+    await play({ github, product, admin: new Caller(product.url, env.CUSTODY_ADMIN_TOKEN) });
+  } catch (error) {
+    if (product?.log()) console.error(`\nThe end of the server's log:\n${product.log().slice(-3000)}`);
+    throw error;
+  } finally {
+    await product?.stop();
+    await github.stop();
+    await rm(dataDir, { recursive: true, force: true });
+  }
+}
