@@ -9,6 +9,8 @@ export interface Call {
   // biome-ignore lint/suspicious/noExplicitAny: whatever JSON the client sent
   body: any;
   at: number;
+  /** The `X-Client` header, by which a test tells its processes apart. */
+  client?: string;
   installation?: number;
   /** `owner/name`. */
   repository?: string;

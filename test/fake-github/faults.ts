@@ -70,6 +70,14 @@ export class Faults {
     return this.add(scope, (serve) => serve(ms === undefined ? start : performance.now() - ms));
   }
 
+  /** Until it is mended, `handle` decides what becomes of every call. */
+  intercept(handle: (call: Call, serve: Serve) => Promise<Reply>): Fault {
+    const fault = this.add({}, (serve) => serve());
+    const counted = this.active.get(fault) as (call: Call, serve: Serve) => Serve;
+    this.active.set(fault, (call, serve) => counted(call, () => handle(call, serve)));
+    return fault;
+  }
+
   mendAll(): void {
     for (const fault of this.active.keys()) fault.mend();
   }

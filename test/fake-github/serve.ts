@@ -81,6 +81,7 @@ export async function serve(
     query: Object.fromEntries(url.searchParams),
     body: await readBody(incoming),
     at: Date.now(),
+    client: headers["x-client"]?.toString(),
     installation: payer?.id ?? (Number(params.installation_id) || undefined),
     repository: named?.fullName,
   };

@@ -20,10 +20,10 @@ export interface ProductProcess extends Product {
   kill(signal?: NodeJS.Signals): Promise<Exit>;
 }
 
-const entry = fileURLToPath(new URL("../../dist/index.js", import.meta.url));
+const built = fileURLToPath(new URL("../../dist/index.js", import.meta.url));
 
 /** Runs the built product as a child and waits until it is ready. If it exits first, the error quotes its output. */
-export async function spawnProduct(settings: Env): Promise<ProductProcess> {
+export async function spawnProduct(settings: Env, entry = built): Promise<ProductProcess> {
   const env = { ...settings, PORT: `${Number(settings.PORT) || (await freePort())}` };
   // An empty folder, so that a developer's own .env and data stay out of it.
   const cwd = await mkdtemp(join(tmpdir(), "custody-process-"));
