@@ -65,6 +65,53 @@ export const operations = {
     output: record.actorProfile,
   },
 
+  diagnose: {
+    description:
+      "Looks at the database, the App's setup on GitHub, and each repository's policy and required check. It changes nothing. Whatever is not `ok` has a `fix`.",
+    access: "admin",
+    readOnly: true,
+    input: z.strictObject({
+      repository: z
+        .string()
+        .trim()
+        .regex(/^[\w-]{1,100}\/[\w.-]{1,100}$/, "must be owner/repository")
+        .optional()
+        .describe("Left out: all of them, some on each page."),
+      cursor: z
+        .string()
+        .regex(/^\d{1,15}\.\d{1,15}$/, "must be one that diagnose gave out")
+        .optional()
+        .describe("From the page before."),
+    }),
+    output: z.object({
+      checks: z.array(
+        z.object({
+          topic: z.string(),
+          repository: z.string().optional(),
+          state: z.enum(["ok", "warning", "failed"]),
+          detail: z.string(),
+          fix: z.string().optional(),
+        }),
+      ),
+      cursor: z.string().optional(),
+    }),
+  },
+
+  export_history: {
+    description:
+      "Lists the events of all subjects by `id`. Going on from a page's last `id` misses none, however much is written meanwhile.",
+    access: "admin",
+    readOnly: true,
+    input: z.strictObject({
+      after: z.int().min(0).optional().describe("The last event that you have."),
+      limit: z.int().min(1).max(1000).optional().describe("1,000 unless given. A page of large events has fewer."),
+    }),
+    output: z.object({
+      events: z.array(record.historyEvent.extend({ subjectRef: z.string(), repositoryId: z.int() })),
+      more: z.boolean(),
+    }),
+  },
+
   whoami: {
     description: "Shows which actor this token is, with its role, repositories and logins.",
     access: "anyone",

@@ -4,12 +4,15 @@ import { addActor } from "./commands/actor.ts";
 import { addAuthor, addRequest } from "./commands/author.ts";
 import { addClaim, addRelease } from "./commands/claim.ts";
 import { addDecide, addOverride, addReassign } from "./commands/decide.ts";
+import { addDoctor } from "./commands/doctor.ts";
 import { addDuo } from "./commands/duo.ts";
+import { addExport } from "./commands/export.ts";
 import { addGate } from "./commands/gate.ts";
 import { addAnswer, addHandoff } from "./commands/handoff.ts";
 import { addHistory } from "./commands/history.ts";
 import { addInbox, addWhoami } from "./commands/inbox.ts";
 import { addMcp } from "./commands/mcp.ts";
+import { addMoveDatabase } from "./commands/move-database.ts";
 import { addPolicy } from "./commands/policy.ts";
 import { addServe } from "./commands/serve.ts";
 import { addStatus } from "./commands/status.ts";
@@ -18,7 +21,7 @@ import { addWork } from "./commands/work.ts";
 
 /** Every command, under its heading in the help. A command loads anything heavy with import(), once it runs. */
 const COMMANDS: Record<string, ((program: Command) => void)[]> = {
-  "Run the server:": [addServe, addActor, addPolicy],
+  "Run the server:": [addServe, addDoctor, addActor, addPolicy, addExport, addMoveDatabase],
   "Connect an agent:": [addWork, addMcp],
   "Look:": [addInbox, addStatus, addHistory, addGate, addWhoami],
   "Review:": [addClaim, addVerdict, addDeliver, addRelease, addDuo],

@@ -10,6 +10,8 @@ export const printable = (text: string): string => text.replaceAll("\r\n", "\n")
 
 export const asJson = (value: unknown): string => JSON.stringify(value, null, 2).replace(UNSAFE, escaped);
 
+export const asJsonLine = (value: unknown): string => JSON.stringify(value).replace(UNSAFE, escaped);
+
 /** For others' text within a line, where a line break could pass for a line of ours. */
 export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
 

@@ -6,6 +6,7 @@ import { z } from "zod";
 import type { GitHub, RepositoryAddress, RepositoryFacts } from "../service/github.ts";
 import { GitHubFailure } from "../service/outages.ts";
 import { Connection, type ReplyCache } from "./connection.ts";
+import { inspector } from "./inspector.ts";
 import { repositoryReader } from "./reader.ts";
 import * as shape from "./shapes.ts";
 import { repositoryWriter } from "./writer.ts";
@@ -109,6 +110,7 @@ export function connectGitHub({ app, apiUrl, log, onCall, onRateLimit }: GitHubO
 
   return {
     connection,
+    inspector: inspector(connection),
     reader: (address) => repositoryReader(connectionTo(address), address),
     writer: (address, signal) => repositoryWriter(connectionTo(address), address, signal),
     installations: () => connection(0).list("/app/installations", {}, activeInstallations),

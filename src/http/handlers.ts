@@ -20,12 +20,15 @@ import { override } from "../custody/review/override.ts";
 import { isCurrent } from "../custody/subject.ts";
 import { createActor, presentActor, revokeActor } from "../service/actors.ts";
 import type { Context } from "../service/context.ts";
+import { diagnose } from "../service/doctor/diagnose.ts";
 import { freezeScope } from "../service/duo-scope.ts";
+import { exportHistory } from "../service/export.ts";
 import type { Inbox } from "../service/inbox.ts";
 import { simulatePolicy } from "../service/simulate.ts";
 import { locate, readSubject, runCommand } from "../service/subjects.ts";
 import { deliverVerdict, recordVerdict } from "../service/verdicts.ts";
 import { NO_SUCH_SUBJECT } from "../service/write-path.ts";
+import { neededGrants } from "../setup/grants.ts";
 import { axisFits } from "../text/duo-report.ts";
 
 export type Handlers = {
@@ -67,6 +70,8 @@ export function handlersFor(context: Context, inbox: Inbox): Handlers {
       const actor = await revokeActor(context, name);
       return isRefusal(actor) ? actor : presentActor(actor);
     },
+    diagnose: (_, input) => diagnose(context, neededGrants(), input),
+    export_history: (_, input) => exportHistory(context, input),
     whoami: async (caller) => ({ ...presentActor(caller), admin: caller.admin === true }),
 
     async status(caller, { subjectRef, refresh }) {

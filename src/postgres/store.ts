@@ -2,11 +2,13 @@ import type { Housekeeping, Store } from "../service/store.ts";
 import { checkQueries } from "./checks.ts";
 import type { Database } from "./database.ts";
 import { deliveryQueries } from "./deliveries.ts";
+import { readHealth } from "./health.ts";
 import { inboxQueries } from "./inboxes.ts";
 import type { Queue } from "./queue.ts";
 import { repositoryQueries } from "./repositories.ts";
 import { actorQueries, Roster } from "./roster.ts";
 import { subjectQueries } from "./subjects.ts";
+import { historyAfter } from "./whole-history.ts";
 
 /** GitHub can redeliver a webhook for three days, and GitHub Enterprise Server for seven. */
 const KEPT = "interval '8 days'";
@@ -22,6 +24,8 @@ export function postgresStore(database: Database, queue: Queue): Store {
     checks: checkQueries(database),
     deliveries: deliveryQueries(database, queue),
     housekeeping: housekeeping(database, queue),
+    health: async () => ({ ...(await readHealth(database, database.embedded)), jobs: await queue.stats() }),
+    historyAfter: (id, limit) => historyAfter(database, id, limit),
   };
 }
 

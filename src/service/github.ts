@@ -2,6 +2,7 @@ import type { Answered, Question, Snapshot } from "../custody/observe/observatio
 import type { Time } from "../custody/time.ts";
 import type { CheckText } from "../text/check.ts";
 import type { InlineComment } from "../text/review.ts";
+import type { Inspector } from "./doctor/facts.ts";
 
 export type RepositoryFacts = {
   id: number;
@@ -41,6 +42,7 @@ export interface RepositoryWriter {
 }
 
 export interface GitHub {
+  inspector: Inspector;
   appLogin(): Promise<string>;
   /** Those that are not suspended. */
   installations(): Promise<number[]>;

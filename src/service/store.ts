@@ -4,6 +4,8 @@ import type { InboxEntry } from "../custody/evaluate/inbox.ts";
 import type { Subject } from "../custody/subject.ts";
 import type { Time } from "../custody/time.ts";
 import type { LoadedPolicy } from "../policy/parse.ts";
+import type { DatabaseHealth } from "./doctor/facts.ts";
+import type { HistoryPage } from "./export.ts";
 import type { RepositoryFacts } from "./github.ts";
 import type { Job } from "./jobs.ts";
 import type { Delivery, MergeGroup, Signal } from "./signals.ts";
@@ -194,4 +196,7 @@ export type Store = {
   checks: Checks;
   deliveries: Deliveries;
   housekeeping: Housekeeping;
+  health(): Promise<DatabaseHealth>;
+  /** Every subject's events by id. None with a lower id than a page's last can appear later. */
+  historyAfter(id: number, limit: number): Promise<HistoryPage>;
 };

@@ -1,0 +1,27 @@
+import type { Command } from "commander";
+import { dataDirFrom } from "../../data-dir.ts";
+import { JSON_HELP } from "../subject.ts";
+import { columns, show } from "../terminal.ts";
+
+export function addMoveDatabase(program: Command): void {
+  program
+    .command("move-database")
+    .description("move the embedded database to the empty PostgreSQL in DATABASE_URL; stop the server first")
+    .option("--json", JSON_HELP)
+    .action(async (options: { json?: boolean }) => {
+      // From the environment, since other users can read a command's arguments, and the URL holds a password.
+      const databaseUrl = process.env.DATABASE_URL?.trim() ?? "";
+      if (!/^postgres(ql)?:\/\//i.test(databaseUrl)) {
+        throw new Error("Set DATABASE_URL to the empty database, like postgres://user:password@host/name.");
+      }
+      const [{ moveDatabase }, { pino }] = await Promise.all([import("../../postgres/move.ts"), import("pino")]);
+      const dataDir = dataDirFrom(process.env);
+      const moved = await moveDatabase({ dataDir, databaseUrl, log: pino({ level: "silent" }) });
+      show(options, moved, ({ rows, jobs }) => [
+        ...columns([...Object.entries(rows), ["jobs", jobs]].map(([name, count]) => [`  ${name}`, `${count}`])),
+        "",
+        "Moved, and read back. From now on, start the server with this DATABASE_URL.",
+        `Keep ${dataDir}: it may hold the App's key. Only its folder "database" is no longer needed.`,
+      ]);
+    });
+}

@@ -1,0 +1,104 @@
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import pg from "pg";
+import type { Logger } from "pino";
+import type { Job } from "../service/jobs.ts";
+import { parentsFirst, type Table, tablesOf } from "./catalog.ts";
+import { withConnection } from "./connection.ts";
+import { copySequences, copyTable, prepareForCopy } from "./copy.ts";
+import { type Database, openDatabase, type Sql } from "./database.ts";
+import { readHealth } from "./health.ts";
+import { movedNotePath } from "./moved-note.ts";
+import { openQueue } from "./queue.ts";
+
+export type Moved = { rows: Record<string, number>; jobs: number };
+
+/** Migrating fills these. A row anywhere else means that a server has run. */
+const FILLED_BY_MIGRATING = ["public.migrations", "public.roster"];
+const JOBS_AT_ONCE = 500;
+const USE_AN_EMPTY_ONE = "Nothing was moved. Create an empty database, and name it in DATABASE_URL.";
+
+export const hasEmbeddedDatabase = (dataDir: string): boolean => existsSync(join(dataDir, "database", "data"));
+
+/** Copies the embedded database into an empty PostgreSQL in one transaction, and then retires it. */
+export async function moveDatabase(options: { dataDir: string; databaseUrl: string; log: Logger }): Promise<Moved> {
+  const { dataDir, databaseUrl, log } = options;
+  if (!hasEmbeddedDatabase(dataDir)) {
+    throw new Error(`There is no embedded database in ${dataDir}. Set CUSTODY_DATA_DIR as the server has it.`);
+  }
+  // Open, it is locked, so no server can change it meanwhile.
+  return using(await openDatabase({ dataDir, log }), async (source) => {
+    if ((await readHealth(source, true)).migrations.unknown.length > 0) {
+      throw new Error("A later version of Review Custody has used the embedded database. Move it with that version.");
+    }
+    const tables = parentsFirst(await tablesOf(source));
+    await refuseIfUnfit(databaseUrl, tables);
+    const jobs = await owedJobs(source, log);
+    const rows = await using(await openDatabase({ databaseUrl, dataDir, log }), (target) =>
+      copyAll(source, target, { tables, jobs, log }),
+    );
+    await writeFile(movedNotePath(dataDir), `Moved to PostgreSQL at ${new Date().toISOString()}.\n`, { flush: true });
+    return { rows, jobs: jobs.length };
+  });
+}
+
+const using = <Result>(database: Database, work: (database: Database) => Promise<Result>): Promise<Result> =>
+  work(database).finally(() => database.close());
+
+/** Looks before migrating, so that somebody else's database is left exactly as it was. */
+async function refuseIfUnfit(connectionString: string, ours: Table[]): Promise<void> {
+  const pool = new pg.Pool({ connectionString, connectionTimeoutMillis: 5000 });
+  pool.on("error", () => {});
+  const look = withConnection(pool, async (sql) => {
+    const theirs = await tablesOf(sql);
+    const same = (table: Table): boolean =>
+      ours.some((our) => our.name === table.name && our.columns === table.columns);
+    const foreign = theirs.find((table) => !same(table));
+    if (foreign) throw new Error(`The PostgreSQL database already has a table ${foreign.name}. ${USE_AN_EMPTY_ONE}`);
+    await refuseIfUsed(sql, theirs);
+    const { encoding, readOnly, mayCreate } = await readHealth(sql, false);
+    if (encoding !== "UTF8") throw new Error(`The PostgreSQL database is ${encoding}, not UTF8. ${USE_AN_EMPTY_ONE}`);
+    if (readOnly || !mayCreate) {
+      throw new Error("The user in DATABASE_URL cannot create tables there. Name a primary, and the database's owner.");
+    }
+  });
+  await look.finally(() => pool.end());
+}
+
+async function refuseIfUsed(sql: Sql, tables: Table[]): Promise<void> {
+  for (const { name } of tables.filter((table) => !FILLED_BY_MIGRATING.includes(table.name))) {
+    if ((await sql.query(`SELECT FROM ${name} LIMIT 1`)).length === 0) continue;
+    throw new Error(`The PostgreSQL database is in use: ${name} has rows. ${USE_AN_EMPTY_ONE}`);
+  }
+}
+
+/** The queue lays its own tables out for each kind of database, so its jobs are enqueued anew, not copied. */
+async function owedJobs(source: Database, log: Logger): Promise<Job[]> {
+  await (await openQueue(source, { log })).stop();
+  const rows = await source.query<{ job: Job }>("SELECT DISTINCT data AS job FROM pgboss.job WHERE state <= 'active'");
+  return rows.map(({ job }) => job);
+}
+
+async function copyAll(
+  source: Database,
+  target: Database,
+  { tables, jobs, log }: { tables: Table[]; jobs: Job[]; log: Logger },
+): Promise<Moved["rows"]> {
+  const queue = await openQueue(target, { log });
+  const all = tables.map(({ name }) => name).join(", ");
+  const copied = source.transaction((from) =>
+    target.transaction(async (to) => {
+      await Promise.all([prepareForCopy(from), prepareForCopy(to)]);
+      await to.query(`LOCK TABLE ${all}`);
+      await refuseIfUsed(to, tables);
+      await to.query(`TRUNCATE ${all}`);
+      const rows: Moved["rows"] = {};
+      for (const table of tables) rows[table.name.replace("public.", "")] = await copyTable(from, to, table);
+      await copySequences(from, to);
+      for (let at = 0; at < jobs.length; at += JOBS_AT_ONCE) await queue.enqueue(to, jobs.slice(at, at + JOBS_AT_ONCE));
+      return rows;
+    }),
+  );
+  return copied.finally(() => queue.stop());
+}

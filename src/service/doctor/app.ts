@@ -1,0 +1,78 @@
+import type { GitHubFailure } from "../outages.ts";
+import { type Check, counted, failed, ok, unread, warning } from "./check.ts";
+import type { AppFacts, Grants, InstallationFacts, Permissions } from "./facts.ts";
+
+const LEVELS = ["read", "write", "admin"];
+/** GitHub grants these on organisations only. */
+const OF_ORGANIZATIONS = { permissions: ["members"], events: ["member", "membership", "team"] };
+/** GitHub's page for a ruleset offers only Apps with this permission as the source of a check. */
+const HARMLESS_EXTRA = "statuses";
+
+const exceeds = (level: string, other = ""): boolean => LEVELS.indexOf(level) > LEVELS.indexOf(other);
+const beyond = (these: Permissions, those: Permissions): [string, string][] =>
+  Object.entries(these).filter(([name, level]) => exceeds(level, those[name]));
+const listed = (permissions: [string, string][]): string[] => permissions.map(([name, level]) => `${name}: ${level}`);
+
+export function refusedCredentials(failure: GitHubFailure, webUrl: string): Check {
+  if (failure.kind === "limited") return unread("credentials", failure);
+  if (failure.kind === "outage") {
+    const fix = `Check that this machine reaches ${webUrl}, and GHE_HOST if it is set. A private certificate authority needs NODE_EXTRA_CA_CERTS.`;
+    return failed("credentials", failure.message, fix);
+  }
+  const fix = /\((?:'iat'|'exp')\)/.test(failure.message)
+    ? "Set this machine's clock."
+    : `Check that APP_ID and the private key belong to the same App on ${webUrl}. If the key was deleted there, generate a new one.`;
+  return failed("credentials", failure.message, fix);
+}
+
+export function checkPermissions(app: AppFacts, needs: Grants): Check {
+  const page = `${app.settingsUrl}/permissions`;
+  const missing = listed(beyond(needs.permissions, app.permissions));
+  if (missing.length > 0) {
+    const fix = `Grant them at ${page}, then accept the change in each installation.`;
+    return failed("permissions", `The App lacks ${missing.join(", ")}.`, fix);
+  }
+  const extra = listed(
+    beyond(app.permissions, needs.permissions).filter(([name, level]) => level !== "read" && name !== HARMLESS_EXTRA),
+  );
+  if (extra.length === 0) return ok("permissions", "It has all that it needs.");
+  const detail = `The App has ${extra.join(", ")}, which it never uses, and which whoever steals its key could.`;
+  return warning("permissions", detail, `Take them back at ${page}.`);
+}
+
+export function checkEvents(app: AppFacts, needs: Grants): Check {
+  const missing = needs.events.filter((event) => !app.events.includes(event));
+  if (missing.length === 0) return ok("events", "It subscribes to all that it needs.");
+  const fix = `Tick them under "Subscribe to events" at ${app.settingsUrl}/permissions.`;
+  return failed("events", `The App does not subscribe to ${missing.join(", ")}.`, fix);
+}
+
+export function checkInstallations(app: AppFacts, installations: InstallationFacts[], needs: Grants): Check[] {
+  if (installations.length === 0) {
+    return [failed("installation", "The App is installed nowhere.", `Install it from ${app.pageUrl}.`)];
+  }
+  const faults = installations.flatMap((installation) => faultOf(app, installation, needs) ?? []);
+  return faults.length > 0 ? faults : [ok("installation", `Installed on ${counted(installations.length, "account")}.`)];
+}
+
+function faultOf(app: AppFacts, installation: InstallationFacts, needs: Grants): Check | undefined {
+  const { account, settingsUrl, ofOrganization } = installation;
+  if (installation.suspended) {
+    return warning("installation", `It is suspended on ${account}.`, `Unsuspend or remove it at ${settingsUrl}.`);
+  }
+  // What the App itself lacks has been reported, and is not for an installation to accept.
+  const permissions = beyond(needs.permissions, installation.permissions).filter(
+    ([name, level]) =>
+      !exceeds(level, app.permissions[name]) && (ofOrganization || !OF_ORGANIZATIONS.permissions.includes(name)),
+  );
+  const events = needs.events.filter(
+    (event) =>
+      app.events.includes(event) &&
+      !installation.events.includes(event) &&
+      (ofOrganization || !OF_ORGANIZATIONS.events.includes(event)),
+  );
+  const waiting = [...listed(permissions), ...events.map((event) => `the event ${event}`)];
+  if (waiting.length === 0) return undefined;
+  const fix = `An owner of ${account} accepts the request at ${settingsUrl}.`;
+  return failed("installation", `${account} has not accepted ${waiting.join(", ")}.`, fix);
+}

@@ -1,0 +1,50 @@
+import { type Check, counted, failed, ok, warning } from "./check.ts";
+import type { DatabaseHealth } from "./facts.ts";
+
+const STUCK_SECONDS = 600;
+
+export function unreachableDatabase({ message }: Error): Check {
+  return failed(
+    "database",
+    message,
+    "Check that PostgreSQL runs, and that DATABASE_URL has its host, a user, the password and a database that exists.",
+  );
+}
+
+export function checkDatabase(health: DatabaseHealth): Check[] {
+  return [checkStorage(health), ...(health.jobs ? [checkJobs(health.jobs)] : [])];
+}
+
+function checkStorage({ embedded, version, encoding, readOnly, mayCreate, migrations }: DatabaseHealth): Check {
+  if (readOnly) return failed("database", "It is read-only.", "Point DATABASE_URL at the primary, not a standby.");
+  if (encoding !== "UTF8") {
+    return failed("database", `Its encoding is ${encoding}.`, "Use a database that was created with ENCODING 'UTF8'.");
+  }
+  if (migrations.due.length > 0 && !mayCreate) {
+    return failed(
+      "database",
+      "Its user may not create the tables.",
+      "Make that user the owner: ALTER DATABASE <name> OWNER TO <user>.",
+    );
+  }
+  if (migrations.unknown.length > 0) {
+    return warning(
+      "database",
+      `A later version of Review Custody has migrated it (${migrations.unknown.join(", ")}).`,
+      "Upgrade this server, or restore the backup from before the upgrade.",
+    );
+  }
+  const kind = embedded ? "Embedded, so a power cut can damage it." : `PostgreSQL ${version}.`;
+  const due =
+    migrations.due.length > 0 ? ` The next start applies ${counted(migrations.due.length, "migration")}.` : "";
+  return ok("database", kind + due);
+}
+
+function checkJobs({ pending, oldestSeconds }: NonNullable<DatabaseHealth["jobs"]>): Check {
+  if (oldestSeconds < STUCK_SECONDS) return ok("jobs", `${pending} waiting or running.`);
+  return warning(
+    "jobs",
+    `${pending} waiting or running, the oldest for ${Math.floor(oldestSeconds / 60)} minutes.`,
+    'Look in the log for "A job will be tried again", "GitHub refused a call" and "rate limit". Jobs go on by themselves once the cause is gone.',
+  );
+}

@@ -1,0 +1,47 @@
+import type { Time } from "../../custody/time.ts";
+import type { RepositoryFacts } from "../github.ts";
+
+export type Permissions = Record<string, string>;
+export type Grants = { permissions: Permissions; events: string[] };
+
+export type AppFacts = Grants & { id: number; name: string; pageUrl: string; settingsUrl: string };
+
+export type InstallationFacts = Grants & {
+  id: number;
+  account: string;
+  ofOrganization: boolean;
+  suspended: boolean;
+  settingsUrl: string;
+};
+
+export type HookFacts = { url?: string; json: boolean; signed: boolean; verifiesTls: boolean };
+
+/** One try of GitHub's to send a webhook. `code` is 0 if nothing answered. */
+export type HookAttempt = { guid: string; at: Time; event: string; code: number; outcome: string };
+
+/** A rule that demands a check before a merge. Without `appId`, anybody's check of that name will do. */
+export type RequiredCheck = { name: string; appId?: number; adminsExempt: boolean };
+
+/** How the App is set up on GitHub, as far as its own permissions show. */
+export interface Inspector {
+  app(): Promise<AppFacts>;
+  installations(): Promise<InstallationFacts[]>;
+  /** Undefined for an App that has no webhook. */
+  hook(): Promise<HookFacts | undefined>;
+  /** The latest, newest first. */
+  hookAttempts(): Promise<HookAttempt[]>;
+  requiredByRulesets(repository: RepositoryFacts): Promise<RequiredCheck[] | "not in its plan">;
+  requiredByProtection(repository: RepositoryFacts): Promise<RequiredCheck[]>;
+}
+
+export type DatabaseHealth = {
+  embedded: boolean;
+  version: string;
+  encoding: string;
+  readOnly: boolean;
+  mayCreate: boolean;
+  /** Migrations that the next start applies, and those that a later version of the App has applied. */
+  migrations: { due: string[]; unknown: string[] };
+  /** Only a running server looks at its queue. */
+  jobs?: { pending: number; oldestSeconds: number };
+};
