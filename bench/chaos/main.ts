@@ -1,0 +1,80 @@
+import { mkdtemp, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { startPostgres } from "../../test/support/postgres.ts";
+import { copyBuild } from "./build-copy.ts";
+import { PLANTS } from "./plants.ts";
+import { describe, passed, type Report, reportOf, totalOf } from "./report.ts";
+import { type Run, runSeed, type Size } from "./run.ts";
+
+const FULL: Size = { prs: 200, installations: 20, agents: 20, seconds: 25 };
+const SHORT: Size = { prs: 30, installations: 4, agents: 6, seconds: 14 };
+
+function count(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number, 1 or more.");
+  return Number(text);
+}
+
+const {
+  seed,
+  seeds,
+  short,
+  plant: plantName,
+  build,
+  ...sizes
+} = new Command("npm run chaos --")
+  .description("Runs three replicas on one throw-away PostgreSQL under faults, and judges them from outside.")
+  .option("--seed <n>", "the first seed", count, 1)
+  .option("--seeds <n>", "how many seeds to run", count, 1)
+  .option("--short", `a small run: ${SHORT.prs} pull requests, ${SHORT.seconds} s of faults`)
+  .option("--prs <n>", `pull requests (${FULL.prs})`, count)
+  .option("--installations <n>", `installations (${FULL.installations})`, count)
+  .option("--agents <n>", `agents (${FULL.agents})`, count)
+  .option("--seconds <n>", `how long the faults last, at least (${FULL.seconds})`, count)
+  .addOption(
+    new Option("--plant <name>", "break a copy of the build; succeed if that is caught").choices(Object.keys(PLANTS)),
+  )
+  .option("--build <folder>", "the built checkout to run", fileURLToPath(new URL("../..", import.meta.url)))
+  .parse()
+  .opts();
+const size: Size = { ...(short ? SHORT : FULL), ...sizes };
+const plant = PLANTS[plantName];
+
+/** A seed fixes the choices and not the timing, so a failure may not come again: keep all there is to know of it. */
+async function keep({ evidence, logs, calls }: Run): Promise<string> {
+  const folder = await mkdtemp(join(tmpdir(), "custody-chaos-"));
+  await writeFile(join(folder, "evidence.json"), JSON.stringify(evidence, null, 1));
+  await writeFile(
+    join(folder, "calls.jsonl"),
+    calls.map(({ reply, ...call }) => `${JSON.stringify(call)}\n`),
+  );
+  for (const [pid, log] of Object.entries(logs)) await writeFile(join(folder, `replica-${pid}.log`), log);
+  return folder;
+}
+
+const copy = await copyBuild(build, plant);
+const postgres = await startPostgres();
+const cleanUp = () => Promise.all([postgres.remove(), copy.remove()]);
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => cleanUp().finally(() => process.exit(1)));
+try {
+  if (plant) console.log(`Planted: ${plant.fault}.`);
+  const reports: Report[] = [];
+  for (let current = seed; current < seed + seeds; current += 1) {
+    const start = Date.now();
+    const run = await runSeed(current, size, copy.entry, postgres);
+    const report = reportOf(run, size);
+    reports.push(report);
+    const caught = report.violations.some(({ invariant }) => invariant === plant?.caughtAs);
+    const outcome = plant ? (caught ? "caught" : "NOT CAUGHT") : passed(report) ? "passed" : "FAILED";
+    console.log(`Seed ${current}: ${outcome} in ${Math.round((Date.now() - start) / 1000)} s\n${describe(report)}`);
+    if (plant ? caught : passed(report)) continue;
+    console.log(`  The evidence, GitHub's calls and the replicas' logs are in ${await keep(run)}`);
+    process.exitCode = 1;
+  }
+  if (seeds > 1)
+    console.log(`${reports.filter(passed).length} of ${seeds} seeds passed\n${describe(totalOf(reports))}`);
+} finally {
+  await cleanUp();
+}

@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { PullRequest, Repository } from "../../test/fake-github/index.ts";
+import type { Review } from "../../test/fake-github/reviews.ts";
+import type { Client } from "./client.ts";
+import type { Dice } from "./dice.ts";
+import type { Change, Post, Receipts, Word } from "./evidence.ts";
+
+export const MEMBERS = ["member-1", "member-2"];
+
+/** One pull request, with all that was done to it from outside the product. */
+export type Case = Receipts & {
+  pr: PullRequest;
+  approvalsNeeded: number;
+  heads: string[];
+  changes: Change[];
+  peopleReviews: { review: Review; word: Word; at: number }[];
+  agentPosts: Post[];
+};
+
+export type Project = { repo: Repository; approvalsNeeded: number };
+
+export function openCase({ repo, approvalsNeeded }: Project): Case {
+  const pr = repo.openPullRequest({ author: "outsider" });
+  return {
+    pr,
+    approvalsNeeded,
+    heads: [pr.head],
+    changes: [],
+    peopleReviews: [],
+    agentPosts: [],
+    grants: [],
+    verdicts: [],
+    overrides: [],
+  };
+}
+
+const ACTS = { push: 8, forcePushBack: 2, approve: 4, object: 2, dismiss: 2, close: 2, merge: 1, override: 1 };
+
+/** What an author, two members and an operator do to one pull request, in bursts and with pauses, until `end`. */
+export async function liveThrough(subject: Case, operator: Client, dice: Dice, end: AbortSignal): Promise<void> {
+  const { pr, heads } = subject;
+  const change = (kind: Change["kind"], act: () => unknown): void => {
+    subject.changes.push({ kind, at: Date.now() });
+    act();
+    heads.push(pr.head);
+  };
+  const review = (word: Word, give: (by: string) => Review): void => {
+    subject.peopleReviews.push({ word, at: Date.now(), review: give(dice.pick(MEMBERS)) });
+  };
+  const acts: Record<keyof typeof ACTS, () => unknown> = {
+    push: () => change("push", () => pr.push()),
+    forcePushBack() {
+      const former = heads.findLast((head) => head !== pr.head);
+      if (former) change("force-push", () => pr.forcePush(former));
+    },
+    approve: () => review("approved", (by) => pr.approve(by)),
+    object: () => review("changes_requested", (by) => pr.requestChanges(by)),
+    dismiss() {
+      const last = subject.peopleReviews.at(-1)?.review;
+      if (last && last.state !== "DISMISSED") pr.dismiss(last);
+    },
+    close: () => change("close", () => pr.close()),
+    merge: () => pr.check?.conclusion === "success" && change("merge", () => pr.merge()),
+    async override() {
+      const sent = { revision: pr.head, sentAt: Date.now(), acknowledged: false };
+      subject.overrides.push(sent);
+      const input = { subjectRef: pr.subjectRef, revision: sent.revision, reason: "An urgent fix." };
+      sent.acknowledged = (await operator.call("override", input)).ok;
+    },
+  };
+
+  for (let left = dice.pick([0, 1, 2, 3, 4]); left > 0 || pr.state === "closed"; left -= 1) {
+    await sleep(dice.between(0, dice.pick([600, 8000])), undefined, { signal: end }).catch(() => undefined);
+    if (end.aborted || pr.merged) return;
+    if (pr.state === "closed") change("reopen", () => pr.reopen());
+    else await acts[dice.weighted(ACTS)]();
+  }
+}

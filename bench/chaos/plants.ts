@@ -1,0 +1,44 @@
+import type { Invariant } from "./observer.ts";
+
+/** A fault to write into a temporary copy of the build. Each edit is a file under dist/, a pattern and its replacement. */
+export type Plant = { fault: string; caughtAs: Invariant; edits: [string, RegExp, string][] };
+
+export const PLANTS: Record<string, Plant> = {
+  "early-ack": {
+    fault: "One commit in ten is acknowledged and rolled back",
+    caughtAs: "verdict lost",
+    edits: [
+      [
+        "postgres/connection.js",
+        /run\("COMMIT"\)/,
+        'run(Math.random() < 0.1 && process.uptime() > 8 ? "ROLLBACK" : "COMMIT")',
+      ],
+      ["postgres/connection.js", /command !== "COMMIT"/, "false"],
+    ],
+  },
+  "no-receipts": {
+    fault: "A repeated request is not recognised",
+    caughtAs: "counted twice",
+    edits: [["service/subjects.js", /clientMessageId === undefined/, "true"]],
+  },
+  "blind-retry": {
+    fault: "After a 5xx a review is posted again at once, without looking for it",
+    caughtAs: "posted twice",
+    edits: [["service/publisher.js", /id\.status === 422 &&/, 'id.kind === "outage" || id.status === 422 &&']],
+  },
+  "greedy-claim": {
+    fault: "A claim takes a slot that is held",
+    caughtAs: "two holders",
+    edits: [["custody/review/slots.js", /if \(!lease\)(?=\s+return \{ outcome: "taken")/, "if (!lease || !replace)"]],
+  },
+  "stale-approval": {
+    fault: "An approval outlives a push",
+    caughtAs: "green without approval",
+    edits: [["custody/review/standing.js", /const outlivesPushes = /, "const outlivesPushes = true || "]],
+  },
+  "no-sweep": {
+    fault: "Nothing makes up for a lost webhook",
+    caughtAs: "check wrong",
+    edits: [["service/background.js", /return runSweep\(context\)/, "return Promise.resolve()"]],
+  },
+};

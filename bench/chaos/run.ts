@@ -1,0 +1,140 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { FakeGitHub } from "../../test/fake-github/index.ts";
+import { Caller } from "../../test/support/caller.ts";
+import type { Postgres } from "../../test/support/postgres.ts";
+import { productEnv } from "../../test/support/product-env.ts";
+import { policyPath } from "../../test/support/scene.ts";
+import { metric, settled } from "../../test/support/settled.ts";
+import { Agent, LEASE_MS } from "./agent.ts";
+import { Client } from "./client.ts";
+import { collect, type Sources } from "./collect.ts";
+import { Dice } from "./dice.ts";
+import type { Evidence } from "./evidence.ts";
+import { FlakyGitHub } from "./flaky-github.ts";
+import { flakyCourier } from "./flaky-webhooks.ts";
+import { observe, RIGHT_WITHIN_MS } from "./observer.ts";
+import { type Case, liveThrough, MEMBERS, openCase, type Project } from "./people.ts";
+import { Replicas } from "./replicas.ts";
+import { sabotage } from "./sabotage.ts";
+import { Tally } from "./tally.ts";
+
+export type Size = { prs: number; installations: number; agents: number; seconds: number };
+
+export type Run = {
+  evidence: Evidence;
+  tally: Tally;
+  retries: number;
+  /** What went wrong besides the invariants: a crash, a 500, a caller that was never answered. */
+  surprises: string[];
+  logs: Record<string, string>;
+  calls: FakeGitHub["calls"];
+};
+
+const REPLICAS = 3;
+/** Only a sweep can make up for a lost webhook, so this bounds how soon a check is right. */
+const SWEEP_MS = 10_000;
+const PROJECTS_PER_AGENT = 4;
+
+export async function runSeed(seed: number, size: Size, entry: string, postgres: Postgres): Promise<Run> {
+  const dice = new Dice(seed);
+  const tally = new Tally();
+  const github = await FakeGitHub.start();
+  const replicas = new Replicas(entry);
+  const end = new AbortController();
+  setMaxListeners(0, end.signal);
+  try {
+    const flaky = new FlakyGitHub(replicas, dice.fork("github"), tally);
+    github.faults.intercept((call, serve) => flaky.handle(call, serve));
+    const projects = Array.from({ length: size.installations }, (_, index) => createProject(github, index, size));
+    const env = productEnv(github, {
+      DATABASE_URL: await postgres.createDatabase(),
+      CUSTODY_SWEEP_INTERVAL: `${SWEEP_MS}ms`,
+      CUSTODY_RATE_LIMIT: "10000",
+    });
+    await Promise.all(Array.from({ length: REPLICAS }, () => replicas.start(env)));
+    const admin = new Caller(replicas.urls[0] as string, env.CUSTODY_ADMIN_TOKEN);
+    await settled(github, admin.url);
+
+    const clients: Client[] = [];
+    const clientFor = ({ name, token }: Caller): Client => {
+      clients.push(new Client(replicas.urls, token, dice.fork(`client ${name}`)));
+      return clients.at(-1) as Client;
+    };
+    const operator = clientFor(admin);
+    const cases = new Map<string, Case>();
+    const agents: Agent[] = [];
+    for (let index = 0; index < size.agents; index += 1) {
+      const [name, login] = [`reviewer-${index}`, loginOf(index)];
+      const scope = Array.from({ length: PROJECTS_PER_AGENT }, (_, next) => projects[(index + next) % projects.length]);
+      const repos = [...new Set(scope.map((project) => (project as Project).repo.fullName))];
+      const client = clientFor(await admin.createActor({ name, role: "agent", repos, logins: [login] }));
+      const cast = { name, login, client, cases, dice: dice.fork(name) };
+      agents.push(new Agent(cast, ({ pr }) => repos.includes(pr.repo.fullName)));
+    }
+
+    flaky.calm = false;
+    github.deliverTo(...replicas.urls);
+    github.webhooks.passThrough(flakyCourier(github.webhooks, replicas, dice.fork("webhooks"), tally));
+    const lengthMs = size.seconds * 1000;
+    const opened = Array.from({ length: size.prs }, (_, index) => sleep((index / size.prs) * lengthMs * 0.85));
+    const people = opened.map(async (due, index) => {
+      await due;
+      const subject = openCase(projects[index % projects.length] as Project);
+      cases.set(subject.pr.subjectRef, subject);
+      await liveThrough(subject, operator, dice.fork(`pull ${index}`), end.signal);
+    });
+    const working = Promise.all([...people, ...agents.map((agent) => agent.work(end.signal))]);
+    const faults = sabotage({ replicas, postgres, github: flaky, tally }, dice, lengthMs);
+    await Promise.race([working, Promise.all([faults, sleep(lengthMs)])]);
+
+    flaky.calm = true;
+    github.webhooks.resume();
+    end.abort();
+    const faultsEndedAt = Date.now();
+    await working;
+    const sources = { github, writes: flaky.writes, reader: operator };
+    const evidence = await afterRecovery([...cases.values()], sources, replicas, faultsEndedAt);
+    return {
+      evidence,
+      tally,
+      retries: clients.reduce((sum, { retries }) => sum + retries, 0),
+      surprises: [
+        ...replicas.crashed.map((name) => `The replica ${name} ended by itself.`),
+        ...clients.flatMap(({ surprises }) => surprises),
+      ],
+      logs: replicas.logs,
+      calls: github.calls,
+    };
+  } finally {
+    end.abort();
+    await replicas.stop();
+    await github.stop();
+  }
+}
+
+const loginOf = (agent: number): string => `reviewer-login-${agent}`;
+
+/** Every third needs two approvals, where one that counted twice would turn a check green. */
+function createProject(github: FakeGitHub, index: number, { agents }: Size): Project {
+  const approvalsNeeded = index % 3 === 1 ? 2 : 1;
+  const writers = [...MEMBERS, ...Array.from({ length: agents }, (_, agent) => loginOf(agent))];
+  const repo = github.createOwner(`owner-${index}`).createRepository("widgets", {
+    files: { [policyPath]: `approvals: ${approvalsNeeded}\nlease: ${LEASE_MS / 1000}s\n` },
+    roles: Object.fromEntries(writers.map((login) => [login, "write"])),
+  });
+  return { repo, approvalsNeeded };
+}
+
+/** The evidence as soon as the product is idle and all is well, or else as it stands when the time is up. */
+async function afterRecovery(cases: Case[], sources: Sources, replicas: Replicas, faultsEndedAt: number) {
+  for (; ; await sleep(250)) {
+    const timeIsUp = Date.now() > faultsEndedAt + RIGHT_WITHIN_MS;
+    const jobs = await metric(replicas.urls[0] as string, "custody_jobs_pending").catch(() => Infinity);
+    if (!timeIsUp && (jobs > 0 || sources.github.webhooks.busy)) continue;
+    const evidence = { pulls: await collect(cases, sources), freezes: replicas.freezes, faultsEndedAt };
+    const mayMend = ["check wrong", "verdict undelivered"];
+    if (timeIsUp || !observe(evidence).some(({ invariant }) => mayMend.includes(invariant))) return evidence;
+    await sleep(1000);
+  }
+}

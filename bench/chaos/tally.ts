@@ -1,0 +1,30 @@
+export const FAULTS = [
+  "replicas killed",
+  "replicas killed in mid-post",
+  "replicas frozen in a job",
+  "database restarts",
+  "webhooks dropped",
+  "webhooks repeated",
+  "webhooks overtaken",
+  "5xx before writing",
+  "5xx after writing",
+  "5xx after posting a review",
+  "5xx on reads",
+  "429 answers",
+  "stale reads",
+] as const;
+
+export type FaultName = (typeof FAULTS)[number];
+
+/** How often each fault really struck. */
+export class Tally {
+  readonly counts = Object.fromEntries(FAULTS.map((name) => [name, 0])) as Record<FaultName, number>;
+
+  add(name: FaultName): void {
+    this.counts[name] += 1;
+  }
+
+  get missing(): FaultName[] {
+    return FAULTS.filter((name) => this.counts[name] === 0);
+  }
+}
