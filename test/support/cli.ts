@@ -45,7 +45,8 @@ export function startCli(caller: Caller | undefined, words: string[], { cwd, env
   };
   onTestFailed(() => console.error(`custody ${words.join(" ").slice(0, 80)}\n${printed.stdout}${printed.stderr}`));
   onTestFinished(async () => void (await stop()));
-  return { exited, stop, printed, says: (text: string) => until(() => printed.stderr.includes(text)) };
+  const closeOutput = () => void child.stdout.destroy();
+  return { exited, stop, closeOutput, printed, says: (text: string) => until(() => printed.stderr.includes(text)) };
 }
 
 export const custody = (...args: Parameters<typeof startCli>) => startCli(...args).exited;
