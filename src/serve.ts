@@ -1,9 +1,12 @@
+import { setFlagsFromString } from "node:v8";
 import { readConfig, SettingsError } from "./config.ts";
 import { createLog, type RunningServer, startServer } from "./server.ts";
 import { DatabaseUnavailable } from "./service/outages.ts";
 
 /** Runs the App until it is told to stop. With no credentials, it first serves the page that registers one. */
 export async function serve(env: Record<string, string | undefined>): Promise<void> {
+  // On a large machine V8 lets garbage grow to three times the live heap before it collects. Ours is small and quick.
+  setFlagsFromString("--heap-growing-percent=40");
   let server: RunningServer;
   try {
     const given = readConfig(env);

@@ -22,7 +22,8 @@ export type Webhooks = {
  * happened, and GitHub never sends a webhook again.
  */
 export function webhookRoute(webhooks: Webhooks, intake: Intake, log: Logger, count: (outcome: string) => void) {
-  async function receive(request: IncomingMessage): Promise<"stored" | "ignored" | Refusal> {
+  /** Apart from the storing, so that no payload stays in memory while its commit is awaited. */
+  async function read(request: IncomingMessage): Promise<{ id: string; signal?: Signal } | Refusal> {
     const { "x-github-event": event, "x-github-delivery": id, "x-hub-signature-256": signature } = request.headers;
     if (
       typeof event !== "string" ||
@@ -44,9 +45,8 @@ export function webhookRoute(webhooks: Webhooks, intake: Intake, log: Logger, co
         "The signature does not match.",
         "Give GitHub and WEBHOOK_SECRET the same secret.",
       );
-    let signal: Signal | undefined;
     try {
-      signal = webhooks.read(event, JSON.parse(body.toString()));
+      return { id, signal: webhooks.read(event, JSON.parse(body.toString())) };
     } catch {
       return refuse(
         "invalid_input",
@@ -54,8 +54,13 @@ export function webhookRoute(webhooks: Webhooks, intake: Intake, log: Logger, co
         "Set the webhook's content type to application/json.",
       );
     }
-    if (!signal) return "ignored";
-    await intake.store(id, signal);
+  }
+
+  async function receive(request: IncomingMessage): Promise<"stored" | "ignored" | Refusal> {
+    const delivery = await read(request);
+    if (isRefusal(delivery)) return delivery;
+    if (!delivery.signal) return "ignored";
+    await intake.store(delivery.id, delivery.signal);
     return "stored";
   }
 
@@ -80,18 +85,20 @@ export function webhookRoute(webhooks: Webhooks, intake: Intake, log: Logger, co
 }
 
 /** Past the limit the rest is read and thrown away, so that the sender still gets its answer. */
-function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
-  if (Number(request.headers["content-length"]) > MOST_BYTES) return Promise.resolve(undefined);
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    let size = 0;
+async function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
+  if (Number(request.headers["content-length"]) > MOST_BYTES) return undefined;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  // The listeners live as long as the request does, so the promise that they hold must not hold the body.
+  await new Promise<void>((done, failed) => {
+    request.on("end", done).on("error", failed);
     request.on("data", (chunk: Buffer) => {
       size += chunk.length;
-      if (size <= MOST_BYTES) return void chunks.push(chunk);
-      chunks.length = 0;
-      resolve(undefined);
+      if (size <= MOST_BYTES) chunks.push(chunk);
+      else done();
     });
-    request.on("end", () => resolve(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks)));
-    request.on("error", reject);
   });
+  const taken = chunks.splice(0);
+  if (size > MOST_BYTES) return undefined;
+  return taken.length === 1 ? taken[0] : Buffer.concat(taken);
 }

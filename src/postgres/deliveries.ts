@@ -1,34 +1,61 @@
-import { type Delivery, jobFor, targetOf } from "../service/signals.ts";
+import { identityOf, type Job } from "../service/jobs.ts";
+import { type Delivery, jobFor } from "../service/signals.ts";
 import type { Deliveries } from "../service/store.ts";
-import type { Database, Sql } from "./database.ts";
+import type { Database, Sql, Transaction } from "./database.ts";
 import type { Queue } from "./queue.ts";
 
 export async function markApplied(sql: Sql, ids: string[]): Promise<void> {
   if (ids.length > 0) await sql.query("UPDATE deliveries SET signal = NULL WHERE id = ANY($1)", [ids]);
 }
 
+type Row = { id: string; job: Job; signal: string };
+
+const columns = (rows: Row[]): string[][] => [
+  rows.map(({ id }) => id),
+  rows.map(({ job }) => identityOf(job)),
+  rows.map(({ signal }) => signal),
+];
+
 export function deliveryQueries(database: Database, queue: Queue): Deliveries {
+  /** In a burst most jobs are already waiting, and their deliveries take one statement. Returns the others. */
+  async function addToWaitingJobs(rows: Row[]): Promise<Row[]> {
+    const joined = await queue.joinWaiting(
+      rows.map(({ job }) => job),
+      `INSERT INTO deliveries (id, target, signal)
+       SELECT * FROM unnest($3::text[], $4::text[], $5::json[]) AS given (id, target, signal)
+       WHERE target = ANY (ARRAY (SELECT identity FROM waiting)) ON CONFLICT DO NOTHING`,
+      columns(rows),
+    );
+    return rows.filter(({ job }) => !joined.has(identityOf(job)));
+  }
+
+  async function addWithJobs(tx: Transaction, rows: Row[]): Promise<void> {
+    const added = await tx.query<{ target: string }>(
+      `INSERT INTO deliveries (id, target, signal) SELECT * FROM unnest($1::text[], $2::text[], $3::json[])
+       ON CONFLICT DO NOTHING RETURNING target`,
+      columns(rows),
+    );
+    const targets = new Set(added.map(({ target }) => target));
+    await queue.enqueue(
+      tx,
+      rows.map(({ job }) => job).filter((job) => targets.has(identityOf(job))),
+    );
+  }
+
   return {
     async add(deliveries) {
-      if (deliveries.length === 0) return;
-      const jobs = deliveries.map(({ signal, delayMs }) => ({ ...jobFor(signal), delayMs }));
-      await database.transaction(async (tx) => {
-        const added = await tx.query<{ target: string }>(
-          `INSERT INTO deliveries (id, target, signal) SELECT * FROM unnest($1::text[], $2::text[], $3::json[])
-           ON CONFLICT DO NOTHING RETURNING target`,
-          [deliveries.map(({ id }) => id), jobs.map(targetOf), deliveries.map(({ signal }) => JSON.stringify(signal))],
-        );
-        const targets = new Set(added.map(({ target }) => target));
-        await queue.enqueue(
-          tx,
-          jobs.filter((job) => targets.has(targetOf(job))),
-        );
-      });
+      const rows = deliveries.map(({ id, signal, delayMs }) => ({
+        id,
+        job: { ...jobFor(signal), delayMs },
+        signal: JSON.stringify(signal),
+      }));
+      const rest = rows.some(({ job }) => job.delayMs) ? await addToWaitingJobs(rows) : rows;
+      if (rest.length > 0) await database.transaction((tx) => addWithJobs(tx, rest));
     },
     unapplied: (job) =>
       database.query<Delivery<typeof job.kind>>(
         "SELECT id, signal FROM deliveries WHERE target = $1 AND signal IS NOT NULL ORDER BY position",
-        [targetOf(job)],
+        [identityOf(job)],
       ),
     markApplied: (ids) => markApplied(database, ids),
   };

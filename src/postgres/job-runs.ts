@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
-import { type Job, RetryAt } from "../service/jobs.ts";
-import { type Attempt, HEARTBEAT_SECONDS, identityOf, type JobTable } from "./job-table.ts";
+import { identityOf, type Job, RetryAt } from "../service/jobs.ts";
+import { type Attempt, HEARTBEAT_SECONDS, type JobTable } from "./job-table.ts";
 
 export type Handler = (job: Job, signal: AbortSignal) => Promise<void>;
 

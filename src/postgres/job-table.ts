@@ -1,6 +1,6 @@
 import { PgBoss } from "pg-boss";
 import type { Logger } from "pino";
-import type { Job } from "../service/jobs.ts";
+import { identityOf, type Job } from "../service/jobs.ts";
 import { DatabaseUnavailable } from "../service/outages.ts";
 import type { Database, Sql } from "./database.ts";
 
@@ -14,8 +14,24 @@ export type Attempt = { id: string; retryCount: number; data: Job };
 
 export type QueueStats = { pending: number; oldestSeconds: number };
 
-export function identityOf(job: Job): string {
-  return `${job.kind}:${job.key}`;
+/** Locks the waiting job, if any, that will start in time for each identity in $1 with its delay in $2. */
+const LOCK_WAITING = `
+  SELECT identity, due FROM unnest($1::text[], $2::int[]) AS wanted (identity, delay_ms), LATERAL (
+    SELECT start_after <= clock_timestamp() AS due FROM pgboss.job
+    WHERE name = '${QUEUE}' AND singleton_key = identity AND state < 'active' AND state <> 'retry'
+      AND start_after <= clock_timestamp() + delay_ms * interval '1 millisecond'
+    ORDER BY created_on DESC LIMIT 1 FOR UPDATE SKIP LOCKED
+  ) AS waiting`;
+
+type Waiting = { identity: string; due: boolean };
+
+/** Of equal jobs, the one that may wait least. */
+function soonest(jobs: Job[]): Map<string, Job> {
+  return new Map(jobs.toSorted((a, b) => (b.delayMs ?? 0) - (a.delayMs ?? 0)).map((job) => [identityOf(job), job]));
+}
+
+function wanted(jobs: Map<string, Job>): [string[], number[]] {
+  return [[...jobs.keys()], [...jobs.values()].map(({ delayMs = 0 }) => delayMs)];
 }
 
 function through(sql: Sql) {
@@ -78,17 +94,8 @@ export class JobTable {
    * Returns whether any of them can start now; the worker's regular glance finds the others.
    */
   async add(tx: Sql, jobs: Job[]): Promise<boolean> {
-    const soonestLast = jobs.toSorted((a, b) => (b.delayMs ?? 0) - (a.delayMs ?? 0));
-    const missing = new Map(soonestLast.map((job) => [identityOf(job), job]));
-    const waiting = await tx.query<{ identity: string; due: boolean }>(
-      `SELECT identity, due FROM unnest($2::text[], $3::int[]) AS wanted (identity, delay_ms), LATERAL (
-         SELECT start_after <= clock_timestamp() AS due FROM pgboss.job
-         WHERE name = $1 AND singleton_key = identity AND state < 'active' AND state <> 'retry'
-           AND start_after <= clock_timestamp() + delay_ms * interval '1 millisecond'
-         ORDER BY created_on DESC LIMIT 1 FOR UPDATE SKIP LOCKED
-       ) AS waiting`,
-      [QUEUE, [...missing.keys()], [...missing.values()].map(({ delayMs = 0 }) => delayMs)],
-    );
+    const missing = soonest(jobs);
+    const waiting = await tx.query<Waiting>(LOCK_WAITING, wanted(missing));
     for (const { identity } of waiting) missing.delete(identity);
     const rows = [...missing].map(([singletonKey, { delayMs, ...data }]) => ({
       singletonKey,
@@ -98,6 +105,12 @@ export class JobTable {
     }));
     if (rows.length > 0) await this.#boss.insert(QUEUE, rows, { db: through(tx) });
     return waiting.some(({ due }) => due) || rows.some(({ startAfter }) => !startAfter);
+  }
+
+  /** Locks the equal jobs that are waiting and runs `statement`, which sees them as `waiting`, in one round trip. */
+  joinWaiting(jobs: Job[], statement: string, values: unknown[]): Promise<Waiting[]> {
+    const query = `WITH waiting AS (${LOCK_WAITING}), joined AS (${statement}) SELECT * FROM waiting`;
+    return this.#database.query<Waiting>(query, [...wanted(soonest(jobs)), ...values]);
   }
 
   take(batchSize: number, exceptInstallations: number[]): Promise<Attempt[]> {

@@ -9,6 +9,11 @@ export interface Queue {
   /** Each job runs at least once after `tx` commits. Waiting jobs of one kind and key run as one. */
   enqueue(tx: Transaction, jobs: Job[]): Promise<void>;
   /**
+   * Commits `statement` on its own, ahead of those of the jobs that are already waiting, and returns their identities.
+   * It reads them from `waiting (identity)`, and its values begin at $3. No job is added.
+   */
+  joinWaiting(jobs: Job[], statement: string, values: unknown[]): Promise<Set<string>>;
+  /**
    * Starts handling jobs, one at a time for each kind and key across all replicas. A handler that throws is tried
    * again for ever. Its signal aborts when this process can no longer be sure that it holds the job.
    */
@@ -33,6 +38,11 @@ export async function openQueue(database: Database, { log }: { log: Logger }): P
       tx.afterCommit(wake);
       // Other replicas are woken only for what this one cannot start itself.
       if (!worker?.hasRoomFor(jobs)) await tx.notify(CHANNEL, "");
+    },
+    async joinWaiting(jobs, statement, values) {
+      const waiting = await table.joinWaiting(jobs, statement, values);
+      if (waiting.some(({ due }) => due)) wake();
+      return new Set(waiting.map(({ identity }) => identity));
     },
     async work(handle) {
       if (worker) throw new Error("This queue already has a handler.");

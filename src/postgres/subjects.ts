@@ -1,6 +1,7 @@
 import type { Subject } from "../custody/subject.ts";
 import { sha256 } from "../service/digest.ts";
-import { type Delivery, type MergeGroup, subjectJob, targetOf } from "../service/signals.ts";
+import { identityOf } from "../service/jobs.ts";
+import { type Delivery, type MergeGroup, subjectJob } from "../service/signals.ts";
 import type {
   Locked,
   Receipt,
@@ -91,7 +92,7 @@ async function receipt(sql: Sql, { actor, messageDigest }: ReceiptKey): Promise<
 
 export function subjectQueries(database: Database, queue: Queue, roster: Roster): Subjects {
   async function load(sql: Sql, id: string, repositoryId: number): Promise<Locked> {
-    const [row] = (await sql.query<LoadedRow>(LOAD, [id, repositoryId, targetOf({ kind: "subject", key: id })])) as [
+    const [row] = (await sql.query<LoadedRow>(LOAD, [id, repositoryId, identityOf({ kind: "subject", key: id })])) as [
       LoadedRow,
     ];
     return {

@@ -1,6 +1,7 @@
 import { jobFor, type Signal } from "./signals.ts";
 
 const WINDOW_MS = 2000;
+const LONGEST_DELAY_MS = { edits: 5000, others: 2000 };
 /** How many webhooks in one window are each acted on at once. An edit tells nothing that a later read will not. */
 const AT_ONCE = { edits: 3, others: 20 };
 
@@ -22,7 +23,7 @@ export class Bursts {
     const count = (this.#counts.get(key) ?? 0) + 1;
     this.#counts.set(key, count);
     const recent = Math.max(count, this.#before.get(key) ?? 0);
-    // The harder the flood, the longer the wait, up to one window.
-    return recent > AT_ONCE[sort] ? Math.min(WINDOW_MS, 250 * recent) : 0;
+    // The harder the flood, the longer the wait.
+    return recent > AT_ONCE[sort] ? Math.min(LONGEST_DELAY_MS[sort], 250 * recent) : 0;
   }
 }

@@ -7,6 +7,9 @@ export type Job = {
   delayMs?: number;
 };
 
+/** Equal jobs share this. It is also the name under which a job's deliveries wait. */
+export const identityOf = ({ kind, key }: Pick<Job, "kind" | "key">): string => `${kind} ${key}`;
+
 /** Thrown by a handler that knows when another try can succeed, such as the end of a rate limit. */
 export class RetryAt extends Error {
   override name = "RetryAt";

@@ -54,6 +54,3 @@ export function jobFor(signal: Signal): Job {
       return installationJob(signal.installationId);
   }
 }
-
-/** Where a job's deliveries wait. */
-export const targetOf = ({ kind, key }: Pick<Job, "kind" | "key">): string => `${kind} ${key}`;
