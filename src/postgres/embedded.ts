@@ -7,6 +7,7 @@ import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
 import type { ClientConfig } from "pg";
 import { DatabaseUnavailable } from "../service/outages.ts";
 import { lockFolder } from "./folder-lock.ts";
+import { refuseIfMoved } from "./moved-note.ts";
 
 /** A socket's whole path must fit in about 100 bytes. */
 const LONGEST_SOCKET_FOLDER = 80;
@@ -33,6 +34,7 @@ export async function startEmbedded(dataDir: string): Promise<{ address: ClientC
       );
     }
     undo.push(unlock);
+    refuseIfMoved(dataDir);
 
     const db = await openFiles(join(folder, "data"));
     undo.push(() => db.close());
