@@ -116,7 +116,7 @@ export class Agent {
     const at = Date.now();
     const event = word === "approved" ? "APPROVE" : "COMMENT";
     const { url } = pr.review(this.#cast.login, event, { body, commit: revision });
-    agentPosts.push({ url, revision, body, sentAt: at, at });
+    agentPosts.push({ url, revision, body, at });
     return url;
   }
 }

@@ -2,8 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Json } from "../../test/support/caller.ts";
 import type { Dice } from "./dice.ts";
 
-const TIME_LIMIT_MS = 4000;
-const GIVE_UP_MS = 45_000;
+const TIME_LIMIT_MS = 3000;
+const GIVE_UP_MS = 90_000;
+/** How long a replica that let a request time out is passed over. */
+const SHUN_MS = 15_000;
 
 export type Reply = { ok: boolean; body: Json };
 
@@ -15,6 +17,7 @@ export class Client {
   readonly surprises: string[] = [];
   readonly #urls: string[];
   readonly #token: string;
+  readonly #silentAt = new Map<number, number>();
   #at: number;
 
   constructor(urls: string[], token: string, dice: Dice) {
@@ -24,14 +27,23 @@ export class Client {
   }
 
   moveOn(): void {
-    this.#at = (this.#at + 1) % this.#urls.length;
+    const others = this.#urls.map((_, step) => (this.#at + 1 + step) % this.#urls.length);
+    this.#at = others.find((at) => (this.#silentAt.get(at) ?? 0) < Date.now() - SHUN_MS) ?? (others[0] as number);
   }
 
   async call(operation: string, input: object): Promise<Reply> {
     const deadline = Date.now() + GIVE_UP_MS;
-    // A slow machine must not turn every try into a time-out.
-    for (let limitMs = TIME_LIMIT_MS; Date.now() < deadline; limitMs += 500) {
-      const { status, body } = await this.#try(operation, input, limitMs).catch(() => ({ status: 0, body: {} }));
+    let limitMs = TIME_LIMIT_MS;
+    while (Date.now() < deadline) {
+      const at = this.#at;
+      const { status, body } = await this.#try(operation, input, limitMs).catch(({ name }: Error) => {
+        if (name === "TimeoutError") {
+          this.#silentAt.set(at, Date.now());
+          // A slow machine must not turn every try into a time-out.
+          limitMs *= 2;
+        }
+        return { status: 0, body: {} };
+      });
       if (status === 400 || status === 500) this.surprises.push(`${operation}: ${status} ${JSON.stringify(body)}`);
       if (status !== 0 && status !== 429 && status < 500) return { ok: status === 200, body };
       this.retries += 1;

@@ -70,5 +70,8 @@ function recordOf(subject: Case, writes: Map<number, Write>, told: Set<number>):
 async function accountOf(subjectRef: string, reader: Client): Promise<Account | undefined> {
   const status = await reader.call("status", { subjectRef });
   const history = await reader.call("history", { subjectRef, limit: 500 });
-  return status.ok && history.ok ? { verdicts: status.body.verdicts, events: history.body.events } : undefined;
+  if (!status.ok || !history.ok) return undefined;
+  // People's reviews are judged from GitHub's record alone.
+  const verdicts = (status.body as Account).verdicts.filter(({ reviewer }) => reviewer.startsWith("agent:"));
+  return { verdicts, events: history.body.events };
 }

@@ -30,8 +30,8 @@ export type PersonReview = {
   /** Its webhook was acknowledged. Without that, a force-push may leave its commit in doubt. */
   told: boolean;
 };
-/** `replica` is absent for what an agent wrote itself. A write that is held up lands later than it was sent. */
-export type Write = { replica?: string; sentAt: number; at: number };
+/** `replica` is absent for what an agent wrote itself. `at` is when it landed. */
+export type Write = { replica?: string; at: number };
 export type Post = Write & { url: string; revision: string; body: string };
 
 /** What callers sent, and what they were told. */
@@ -74,5 +74,5 @@ export type Account = {
     summary: string;
     delivery: { kind: string; proofUrl?: string };
   }[];
-  events: { type: string; verdictId?: string; leaseId?: string; why?: string }[];
+  events: { type: string; verdictId?: string; leaseId?: string }[];
 };

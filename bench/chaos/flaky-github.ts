@@ -95,7 +95,7 @@ export class FlakyGitHub {
     if (!call.client) throw new Error("A write does not say which replica made it: name-tag.mjs has no effect.");
     const reply = await serve();
     const id = (reply.body as { id?: number } | undefined)?.id;
-    if (id && call.method === "POST") this.writes.set(id, { replica: call.client, sentAt: call.at, at: Date.now() });
+    if (id && call.method === "POST") this.writes.set(id, { replica: call.client, at: Date.now() });
     return reply;
   }
 }

@@ -1,6 +1,6 @@
 import { appWrites, observe, rightSince, type Violation } from "./observer.ts";
 import { rightConclusions } from "./right-check.ts";
-import type { Run, Size } from "./run.ts";
+import { acknowledgedIn, leastVerdicts, type Run, type Size } from "./run.ts";
 
 type Counts = Record<string, number>;
 
@@ -18,7 +18,7 @@ export function reportOf({ evidence, tally, retries, surprises }: Run, size: Siz
   const { pulls, faultsEndedAt } = evidence;
   const sum = (count: (pull: (typeof pulls)[number]) => number) => pulls.reduce((all, pull) => all + count(pull), 0);
   const sent = pulls.flatMap(({ verdicts }) => verdicts);
-  const acknowledged = sent.filter(({ receipts }) => receipts.length > 0);
+  const acknowledged = acknowledgedIn(pulls);
   const open = pulls.filter((pull) => pull.open);
   const work = {
     "pull requests": pulls.length,
@@ -26,8 +26,8 @@ export function reportOf({ evidence, tally, retries, surprises }: Run, size: Siz
     "people's reviews": sum(({ peopleReviews }) => peopleReviews.length),
     overrides: sum(({ overrides }) => overrides.filter((each) => each.acknowledged).length),
     leases: sum(({ grants }) => new Set(grants.map(({ leaseId }) => leaseId)).size),
-    "verdicts acknowledged": acknowledged.length,
-    "verdicts refused": sent.length - acknowledged.length,
+    "verdicts acknowledged": acknowledged,
+    "verdicts refused": sent.length - acknowledged,
     "requests retried": retries,
     "reviews posted by the App": sum(({ posts }) => posts.filter(({ replica }) => replica).length),
     "posted twice": sum((pull) => appWrites(pull).filter(({ writes }) => writes.length > 1).length),
@@ -35,10 +35,8 @@ export function reportOf({ evidence, tally, retries, surprises }: Run, size: Siz
     "final checks judged": open.length,
     "with more than one right answer": open.filter((pull) => rightConclusions(pull).length > 1).length,
   };
-  const least = Math.ceil(size.prs / 10);
-  const tooFew = (["verdicts acknowledged", "reviews posted by the App", "green checks"] as const).filter(
-    (name) => work[name] < least,
-  );
+  const least = { "verdicts acknowledged": leastVerdicts(size), "green checks": Math.ceil(size.prs / 10) };
+  const tooFew = (Object.keys(least) as (keyof typeof least)[]).filter((name) => work[name] < least[name]);
   return {
     faults: tally.counts,
     work,
@@ -46,7 +44,7 @@ export function reportOf({ evidence, tally, retries, surprises }: Run, size: Siz
     violations: observe(evidence),
     objections: [
       ...tally.missing.map((name) => `The run had no ${name}.`),
-      ...tooFew.map((name) => `The run had fewer than ${least} ${name}.`),
+      ...tooFew.map((name) => `The run had fewer than ${least[name]} ${name}.`),
       ...new Set(surprises),
     ],
   };

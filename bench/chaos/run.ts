@@ -10,7 +10,7 @@ import { Agent, LEASE_MS } from "./agent.ts";
 import { Client } from "./client.ts";
 import { collect, type Sources } from "./collect.ts";
 import { Dice } from "./dice.ts";
-import type { Evidence } from "./evidence.ts";
+import type { Evidence, Receipts } from "./evidence.ts";
 import { FlakyGitHub } from "./flaky-github.ts";
 import { flakyCourier } from "./flaky-webhooks.ts";
 import { observe, RIGHT_WITHIN_MS } from "./observer.ts";
@@ -35,6 +35,7 @@ const REPLICAS = 3;
 /** Only a sweep can make up for a lost webhook, so this bounds how soon a check is right. */
 const SWEEP_MS = 10_000;
 const PROJECTS_PER_AGENT = 4;
+const MOST_OVERTIME_SECONDS = 90;
 
 export async function runSeed(seed: number, size: Size, entry: string, postgres: Postgres): Promise<Run> {
   const dice = new Dice(seed);
@@ -77,22 +78,22 @@ export async function runSeed(seed: number, size: Size, entry: string, postgres:
     github.deliverTo(...replicas.urls);
     github.webhooks.passThrough(flakyCourier(github.webhooks, replicas, dice.fork("webhooks"), tally));
     const lengthMs = size.seconds * 1000;
-    const opened = Array.from({ length: size.prs }, (_, index) => sleep((index / size.prs) * lengthMs * 0.85));
-    const people = opened.map(async (due, index) => {
-      await due;
-      const subject = openCase(projects[index % projects.length] as Project);
-      cases.set(subject.pr.subjectRef, subject);
-      await liveThrough(subject, operator, dice.fork(`pull ${index}`), end.signal);
-    });
-    const working = Promise.all([...people, ...agents.map((agent) => agent.work(end.signal))]);
     const faults = sabotage({ replicas, postgres, github: flaky, tally }, dice, lengthMs);
-    await Promise.race([working, Promise.all([faults, sleep(lengthMs)])]);
+    const working = agents.map((agent) => agent.work(end.signal));
+    const open = (): void => {
+      const subject = openCase(projects[cases.size % projects.length] as Project);
+      working.push(liveThrough(subject, operator, dice.fork(`pull ${cases.size}`), end.signal));
+      cases.set(subject.pr.subjectRef, subject);
+    };
+    const hasDoneEnough = (): boolean =>
+      tally.missing.length === 0 && acknowledgedIn([...cases.values()]) >= leastVerdicts(size);
+    await Promise.all([faults, supplyWork(size, open, hasDoneEnough)]);
 
     flaky.calm = true;
     github.webhooks.resume();
     end.abort();
     const faultsEndedAt = Date.now();
-    await working;
+    await Promise.all(working);
     const sources = { github, writes: flaky.writes, reader: operator };
     const evidence = await afterRecovery([...cases.values()], sources, replicas, faultsEndedAt);
     return {
@@ -110,6 +111,27 @@ export async function runSeed(seed: number, size: Size, entry: string, postgres:
     end.abort();
     await replicas.stop();
     await github.stop();
+  }
+}
+
+/** Fewer than this, and a run proves too little to pass. */
+export const leastVerdicts = ({ prs }: Size): number => Math.ceil(prs / 4);
+
+export const acknowledgedIn = (pulls: Receipts[]): number =>
+  pulls.flatMap(({ verdicts }) => verdicts).filter(({ receipts }) => receipts.length > 0).length;
+
+/** Opens the pull requests at an even pace. On a slow machine the run goes on, with a few more, until it has done enough. */
+async function supplyWork({ prs, seconds }: Size, open: () => void, hasDoneEnough: () => boolean): Promise<void> {
+  const start = Date.now();
+  const sleepUntil = (ms: number) => sleep(Math.max(0, start + ms - Date.now()));
+  for (let index = 0; index < prs; index += 1) {
+    await sleepUntil((index / prs) * seconds * 850);
+    open();
+  }
+  await sleepUntil(seconds * 1000);
+  for (let extra = 0; extra < MOST_OVERTIME_SECONDS && !hasDoneEnough(); extra += 1) {
+    open();
+    await sleep(1000);
   }
 }
 

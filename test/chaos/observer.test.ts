@@ -1,0 +1,184 @@
+import { expect, test } from "vitest";
+import type { Evidence } from "../../bench/chaos/evidence.ts";
+import { observe } from "../../bench/chaos/observer.ts";
+
+const [A, B] = ["a".repeat(40), "b".repeat(40)];
+
+/** One agent claims at 1 s and approves at 2 s; the App posts that at 3 s, and the check is green at 4 s. */
+function soundRun() {
+  const grant = { agent: "agent:x", leaseId: "l1", generation: 1, sentAt: 900, answeredAt: 1000, expiresAt: 9000 };
+  const sent = {
+    ...{ agent: "agent:x", summary: "Fine.", word: "approved", revision: A, generation: 1, sentAt: 2000 },
+    receipts: [{ id: "v1", delivery: "pending_delivery" }],
+  };
+  const post = { url: "u1", revision: A, body: "x approved: Fine.", replica: "r1", at: 3000 };
+  const stored = {
+    ...{ id: "v1", reviewer: "agent:x", revision: A, verdict: "approved", summary: "Fine." },
+    delivery: { kind: "delivered", proofUrl: "u1" },
+  };
+  const events: object[] = [
+    { type: "lease_granted", leaseId: "l1" },
+    { type: "verdict_recorded", verdictId: "v1" },
+    { type: "verdict_delivered", verdictId: "v1" },
+  ];
+  // biome-ignore lint/suspicious/noExplicitAny: each case bends the record in its own way
+  const pull: any = {
+    ...{ ref: "pr:acme/widgets#1", approvalsNeeded: 1, open: true, head: A, changes: [], peopleReviews: [] },
+    posts: [post],
+    statusComments: [{ replica: "r1", at: 500 }],
+    checks: [check("pending", 500), check("success", 4000)],
+    grants: [{ ...grant, givenUpAt: 2000 }],
+    verdicts: [sent],
+    overrides: [],
+    account: { verdicts: [stored], events },
+  };
+  const evidence: Evidence = { pulls: [pull], freezes: [], faultsEndedAt: 10_000 };
+  return { evidence, pull, sent, post, stored, events };
+}
+
+type Run = ReturnType<typeof soundRun>;
+
+function check(conclusion: string, at: number, revision = A) {
+  return { revision, conclusion, at };
+}
+
+const person = (word: string, at: number, more = {}) => ({ login: "p", word, revision: A, at, told: true, ...more });
+
+function rivalClaims({ pull, events }: Run, answeredAt: number, generation = 2): void {
+  pull.grants.push({ agent: "agent:y", leaseId: "l2", generation, answeredAt, expiresAt: answeredAt + 8000 });
+  events.push({ type: "lease_granted", leaseId: "l2" });
+}
+
+/** The first agent holds its lease, and never answers. */
+function withoutVerdict({ pull }: Run): void {
+  Object.assign(pull, { verdicts: [], posts: [], checks: [check("pending", 500)] });
+  pull.account.verdicts = [];
+  pull.grants[0].givenUpAt = undefined;
+}
+
+function pushed({ pull }: Run, conclusion: string): void {
+  pull.head = B;
+  pull.changes.push({ kind: "push", at: 5000 });
+  pull.checks.push(check(conclusion, 6000, B));
+}
+
+function brokenBy(bend: (run: Run) => unknown): string[] {
+  const run = soundRun();
+  bend(run);
+  return [...new Set(observe(run.evidence).map(({ invariant }) => invariant))];
+}
+
+const violations: Record<string, Record<string, (run: Run) => unknown>> = {
+  "verdict lost": {
+    "it is missing from the status": ({ pull }) => pull.account.verdicts.pop(),
+    "the product has no such subject": ({ pull }) => delete pull.account,
+    "it is missing from the history": ({ events }) => events.splice(1, 1),
+    "it is stored as another word": ({ stored }) => Object.assign(stored, { verdict: "commented" }),
+    "its proof is not on GitHub": ({ stored }) => Object.assign(stored.delivery, { proofUrl: "u2" }),
+    "it is superseded though nothing changed": ({ stored }) => Object.assign(stored.delivery, { kind: "superseded" }),
+    "it was delivered, and is superseded": (run) => {
+      pushed(run, "pending");
+      run.sent.receipts.push({ id: "v1", delivery: "delivered" });
+      run.stored.delivery.kind = "superseded";
+    },
+  },
+  "verdict undelivered": {
+    "it stays pending": ({ stored }) => Object.assign(stored.delivery, { kind: "pending_delivery" }),
+  },
+  "counted twice": {
+    "it is stored twice": ({ pull, stored }) => pull.account.verdicts.push({ ...stored, id: "v2" }),
+    "a repeat gets another receipt": ({ sent }) => sent.receipts.push({ id: "v2", delivery: "delivered" }),
+    "a repeat is refused as a second verdict": ({ sent }) => Object.assign(sent, { repeatRefused: "already_reviewed" }),
+    "it is delivered twice": ({ events }) => events.push({ type: "verdict_delivered", verdictId: "v1" }),
+  },
+  "posted twice": {
+    "nothing was frozen": ({ pull, post }) => pull.posts.push({ ...post, url: "u2", at: 8000 }),
+    "another replica was frozen": ({ evidence, pull, post }) => {
+      evidence.freezes.push({ replica: "r2", from: 2500, until: 8000 });
+      pull.posts.push({ ...post, url: "u2", at: 8000 });
+    },
+    "its replica had thawed long before": ({ evidence, pull, post }) => {
+      evidence.freezes.push({ replica: "r1", from: 0, until: 100 });
+      pull.posts.push({ ...post, url: "u2", at: 8000 });
+    },
+    "there are two status comments": ({ pull }) => pull.statusComments.push({ replica: "r2", at: 600 }),
+  },
+  "two holders": {
+    "two agents get one generation": (run) => rivalClaims(run, 5000, 1),
+    "a rival is granted a lease that runs": (run) => [withoutVerdict(run), rivalClaims(run, 5000)],
+    "a lease is fenced though nothing changed": (run) => {
+      withoutVerdict(run);
+      run.events.push({ type: "lease_fenced", leaseId: "l1" });
+      rivalClaims(run, 5000);
+    },
+    "a push leaves the old lease unfenced": (run) => [
+      withoutVerdict(run),
+      pushed(run, "pending"),
+      rivalClaims(run, 7000),
+    ],
+    "a replaced holder's verdict is accepted": (run) => {
+      run.pull.grants[0].expiresAt = 1200;
+      rivalClaims(run, 1500);
+    },
+  },
+  "green without approval": {
+    "a new commit is green for a moment": (run) => [
+      pushed(run, "success"),
+      run.pull.checks.push(check("pending", 6100, B)),
+    ],
+    "the review was not yet on GitHub": ({ post }) => Object.assign(post, { at: 4001 }),
+    "one approval is taken for two": ({ pull }) => Object.assign(pull, { approvalsNeeded: 2 }),
+    "the override is for another commit": (run) => {
+      run.pull.overrides.push({ revision: A, sentAt: 100, acknowledged: true });
+      pushed(run, "success");
+    },
+  },
+  "check wrong": {
+    "it never turns green": ({ pull }) => pull.checks.pop(),
+    "it turns green too late": ({ pull }) => Object.assign(pull.checks[1], { at: 70_001 }),
+    "a late write undoes it": ({ pull }) => pull.checks.push(check("pending", 9000)),
+    "the head has none": (run) => [pushed(run, "pending"), run.pull.checks.pop()],
+    "it is green despite an objection": ({ pull }) => pull.peopleReviews.push(person("changes_requested", 5000)),
+    "a push lifts an objection": (run) => [
+      run.pull.peopleReviews.push(person("changes_requested", 4500)),
+      pushed(run, "pending"),
+    ],
+    "a dismissed approval still counts": ({ pull }) => {
+      pull.approvalsNeeded = 2;
+      pull.peopleReviews.push(person("approved", 100, { dismissed: true }));
+    },
+  },
+};
+
+const allowed: Record<string, (run: Run) => unknown> = {
+  "a sound run": () => undefined,
+  "a second post by a replica as it thaws": ({ evidence, pull, post }) => {
+    evidence.freezes.push({ replica: "r2", from: 2500, until: 8000 });
+    pull.posts.push({ ...post, url: "u2", replica: "r2", at: 8010 });
+  },
+  "a new holder after the deadline": (run) => [withoutVerdict(run), rivalClaims(run, 9001)],
+  "a new holder after a verdict": (run) => rivalClaims(run, 5000),
+  "a new holder after a push has fenced the lease": (run) => {
+    withoutVerdict(run);
+    pushed(run, "pending");
+    run.events.push({ type: "lease_fenced", leaseId: "l1" });
+    rivalClaims(run, 7000);
+  },
+  "an override's green": (run) => {
+    run.pull.overrides.push({ revision: B, sentAt: 5500, acknowledged: true });
+    pushed(run, "success");
+  },
+  "an objector who approves after all": ({ pull }) =>
+    pull.peopleReviews.push(person("changes_requested", 100), person("approved", 200)),
+  "a check that is right at the last moment": ({ pull }) => Object.assign(pull.checks[1], { at: 70_000 }),
+};
+
+for (const [invariant, cases] of Object.entries(violations)) {
+  test.each(Object.entries(cases))(`the observer reports "${invariant}" when %s`, (_, bend) => {
+    expect(brokenBy(bend)).toContain(invariant);
+  });
+}
+
+test.each(Object.entries(allowed))("the observer allows %s", (_, bend) => {
+  expect(brokenBy(bend)).toEqual([]);
+});
