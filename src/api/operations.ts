@@ -254,6 +254,15 @@ export const operations = {
     output: z.object({ request: z.object({ id: z.string(), to: z.string() }) }),
   },
 
+  decline_review: {
+    description:
+      "Tells the author that you cannot do the review that they requested, so that they can ask another. Until they do, you can still answer it. To give up a lease, use release.",
+    access: "anyone",
+    readOnly: false,
+    input: z.strictObject({ subjectRef, requestId: id, reason }),
+    output: z.object({ request: z.object({ id: z.string(), from: z.string() }) }),
+  },
+
   hand_off: {
     description:
       "Passes a review, work, a decision or a discussion to others. With `action` it takes that slot for them; `safe_wait` means that it is taken and nothing was sent. With `proposal` an operator must approve it first. For a review of your own work use request_review.",
@@ -286,7 +295,8 @@ export const operations = {
   },
 
   answer_handoff: {
-    description: "Answers a discussion, a decision, a notice or a request to revise. Without `text` it is dismissed.",
+    description:
+      "Answers a discussion, a decision, work that came without a lease, a notice or a request to revise. Without `text` it is dismissed.",
     access: "anyone",
     readOnly: false,
     input: z.strictObject({ subjectRef, handoffId: id, clientMessageId, text: field.text(10_000).optional() }),
@@ -308,7 +318,7 @@ export const operations = {
 
   decide: {
     description:
-      "Answers a result. `approve` accepts it or sends a proposal, and is no review. `reject` dismisses a verdict or ends a proposal. `revise` sends it back with a note, to the author or to the named verdict's reviewer, and holds the gate.",
+      "Answers a result. `approve` accepts it or sends a proposal, and is no review. `reject` dismisses a verdict or ends a proposal. `revise` sends it back with a note, to the author or to the named verdict's reviewer, and holds the gate. With a `handoffId` it also records the outcome for a person who has no token.",
     access: "operator",
     readOnly: false,
     input: z.strictObject({

@@ -9,6 +9,7 @@ import { briefOf } from "../custody/evaluate/inbox.ts";
 import { presentHandoff, statusOf } from "../custody/evaluate/status.ts";
 import { answerHandoff } from "../custody/handoff/answer.ts";
 import { decideResult } from "../custody/handoff/decide.ts";
+import { declineReview } from "../custody/handoff/decline.ts";
 import { handOff } from "../custody/handoff/hand-off.ts";
 import { reassign } from "../custody/handoff/reassign.ts";
 import { requestReview } from "../custody/handoff/request-review.ts";
@@ -142,6 +143,13 @@ export function handlersFor(context: Context, inbox: Inbox): Handlers {
         alsoAsk: mergeBaseOnce,
         rule: (draft) => requestReview(draft, caller, input),
         reply: ({ id, to }) => ({ request: { id, to } }),
+      }),
+    decline_review: (caller, input) =>
+      runCommand(context, caller, {
+        name: "decline_review",
+        input,
+        rule: (draft) => declineReview(draft, caller, input),
+        reply: ({ id, from }) => ({ request: { id, from } }),
       }),
     hand_off: (caller, input) =>
       runCommand(context, caller, {

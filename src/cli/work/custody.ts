@@ -57,19 +57,26 @@ export class Custody {
     }
   }
 
-  async release(outcome: "failed" | "canceled", reason: string): Promise<void> {
-    if (!this.lease) return;
-    const { leaseId, generation } = this.lease;
-    const input = {
-      subjectRef: this.item.subjectRef,
-      leaseId,
-      generation,
-      outcome,
-      reason: reason.slice(0, 2000).toWellFormed(),
-    };
-    await this.shift.client
-      .call("release", input, { signal: AbortSignal.timeout(RELEASE_LIMIT_MS) })
-      .catch((error: Error) => log(`The lease was not released, and will run out by itself. ${error.message}`));
+  /** Lets others go on: a lease is released, and whoever asked without one is told of a failure. */
+  async release(outcome: "failed" | "canceled", why: string): Promise<void> {
+    const { client } = this.shift;
+    const { subjectRef, requestId, handoffId } = this.item;
+    const reason = why.slice(0, 2000).toWellFormed();
+    const options = { signal: AbortSignal.timeout(RELEASE_LIMIT_MS) };
+    try {
+      if (this.lease) {
+        const { leaseId, generation } = this.lease;
+        await client.call("release", { subjectRef, leaseId, generation, outcome, reason }, options);
+      } else if (outcome === "failed" && requestId) {
+        await client.call("decline_review", { subjectRef, requestId, reason }, options);
+      } else if (outcome === "failed" && handoffId) {
+        const text = `The review failed. ${reason}`;
+        await client.call("answer_handoff", { subjectRef, handoffId, text, clientMessageId: randomUUID() }, options);
+      }
+    } catch (error) {
+      const left = this.lease ? "The lease was not released, and will run out by itself." : "Its sender was not told.";
+      log(`${left} ${(error as Error).message}`);
+    }
   }
 
   private hold(lease: Lease): void {

@@ -13,7 +13,7 @@ export function noteUnfinished(notebook: Notebook, subjectRef: string, isUnfinis
 }
 
 /**
- * The inbox does not offer a review to whoever last let it go, so a worker that was stopped must take its own lease
+ * The inbox does not offer a review to whoever failed at it, so a worker that is to try again must take its own lease
  * back. Returns whether it did; the review is then in its inbox.
  */
 export async function resume(shift: Shift, subjectRef: string, retryFailed?: boolean): Promise<boolean> {
@@ -23,12 +23,12 @@ export async function resume(shift: Shift, subjectRef: string, retryFailed?: boo
     const lease = leases.findLast(({ slot, holders }) => slot === "review" && holders.includes(actor));
     if (lease?.state === "active") return false;
 
-    const outcome = lease?.state === "replaceable" && lease.failed.find((each) => each.actor === actor)?.outcome;
-    if (!lease || !outcome || gate.state === "clear") {
+    const failed = lease?.failed.some((each) => each.actor === actor && each.outcome === "failed");
+    if (lease?.state !== "replaceable" || !failed || gate.state === "clear") {
       noteUnfinished(notebook, subjectRef, false);
       return false;
     }
-    if (outcome === "failed" && !retryFailed) {
+    if (!retryFailed) {
       log(`Leaving ${subjectRef}, which failed before. Start with --retry-failed to try it again.`);
       return false;
     }

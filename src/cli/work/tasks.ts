@@ -16,7 +16,8 @@ export function tasksIn(items: InboxItem[], takes: { review: boolean; revise?: b
 
 function kindOf(item: InboxItem): Task["kind"] | undefined {
   const { action, reviseAs, intent, duo, requestId, reviewMode } = item;
-  if (action === "start_duo") return action;
+  const isReportSentBack = reviseAs === "reviewer" && item.untrusted.report !== undefined;
+  if (action === "start_duo" || isReportSentBack) return "start_duo";
   if (reviseAs === "author") return item.fetchRef ? "revise" : undefined;
   if (action !== "review" && reviseAs !== "reviewer") return undefined;
   // An agent's work is reviewed only on request. Any other review of it is meant for a person.

@@ -87,6 +87,10 @@ export function passAxes(draft: Draft, duo: Duo, from: ActorId, to: ActorId, lea
   record(draft, "duo_reviewer_replaced", to, { duoId: duo.id, replaces: from });
 }
 
+export function reportOf({ state, results }: Duo): AxisResult[] | undefined {
+  return state === "reported" ? AXES.flatMap((axis) => results[axis] ?? []) : undefined;
+}
+
 /** What anybody may see of a duo. Its results appear only in the report. */
 export function presentDuo(duo: Duo) {
   const frozen = (sources: Source[]): Source[] => sources.map(({ ref, revision }) => ({ ref, revision }));
@@ -105,7 +109,7 @@ export function presentDuo(duo: Duo) {
     standards: frozen(duo.standards),
     coverageLimits,
     verdictId,
-    report: state === "reported" ? AXES.flatMap((axis) => duo.results[axis] ?? []) : undefined,
+    report: reportOf(duo),
   };
 }
 

@@ -17,6 +17,9 @@ export type RecordAxis = {
 };
 export type AxisRecorded = { outcome: "recorded" | "supplement"; duo: Duo };
 
+/** Sealed supplements are stored in the subject itself, which every write loads. */
+const MOST_SEALED_FROM_ONE = 5;
+
 /** `fits` judges one axis against its own half of the report, so that a refusal tells nothing of the other. */
 export function recordAxis(
   draft: Draft,
@@ -44,6 +47,9 @@ export function recordAxis(
     return refuse("too_large", "This axis would not fit its half of GitHub's 65,536 characters.", next);
   }
   const counts = awaited(duo).includes(axis) && holderOf(duo, axis) === caller.id;
+  const sealed = duo.sealedSupplements.filter(({ reviewer }) => reviewer === caller.id);
+  if (!counts && sealed.length >= MOST_SEALED_FROM_ONE)
+    return refuse("nothing_new", `This duo already holds ${sealed.length} supplements of yours.`, "Send no more.");
   if (!counts || (result.status === "blocked" && replaceBlockedPartner(draft, duo, result))) {
     addSupplement(draft, duo, result);
     return { outcome: "supplement", duo };

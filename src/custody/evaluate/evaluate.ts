@@ -1,12 +1,12 @@
-import { type Actor, type ActorId, isAgent, nameOf } from "../actor.ts";
+import { type Actor, type ActorId, nameOf } from "../actor.ts";
 import { actsAs, barFrom } from "../authorship.ts";
 import { isRevoked, type View } from "../draft.ts";
-import { refuseIfReported } from "../duo/start.ts";
-import { hasFailed, holderFor, leaseById } from "../review/lease.ts";
+import { isOfferedDuo } from "../duo/offer.ts";
+import { type Holder, holderFor, leaseById } from "../review/lease.ts";
 import { refuseHolder, refuseIfAnswered } from "../review/slots.ts";
 import { type Gate, gateOf } from "./gate.ts";
 import { gateSteps } from "./gate-steps.ts";
-import { isEligible, wouldHelp } from "./rules.ts";
+import { wouldHelp } from "./rules.ts";
 import type { Step } from "./step.ts";
 import { workSteps } from "./work-steps.ts";
 
@@ -70,13 +70,18 @@ export function namesOf(caller: Actor): ActorId[] {
 export const isOwn = (step: Step, caller: Actor): boolean =>
   step.actor !== undefined && namesOf(caller).includes(step.actor);
 
+/** A holder who was only interrupted. One who failed, or has just said that it is unavailable, would try in a loop. */
+function mayTryAgain({ now }: View, { state, expiresAt }: Holder): boolean {
+  return state === "canceled" || (state === "unavailable" && expiresAt !== undefined && expiresAt <= now);
+}
+
 /** Whether a step that names nobody is one that this caller can do now. */
 export function isOpenTo(view: View, gate: Gate, step: Step, caller: Actor): boolean {
   const { subject } = view;
   if (step.actor || (step.offeredFrom ?? "") > view.now) return false;
   const lease = leaseById(subject, step.leaseId);
-  // Whoever just failed at a step is not offered it again, or a worker would try it in a loop.
-  if (holderFor(view, lease, caller.id) && lease?.holders.some(hasFailed)) return false;
+  const held = holderFor(view, lease, caller.id);
+  if (held && !mayTryAgain(view, held)) return false;
   switch (step.audience) {
     case "declarers":
       return (
@@ -87,15 +92,7 @@ export function isOpenTo(view: View, gate: Gate, step: Step, caller: Actor): boo
       return lease !== undefined && !refuseHolder(view, lease.slot, caller.id);
     case "reviewers":
       if (barFrom(view, gate.author, caller.id)) return false;
-      if (step.action === "start_duo") {
-        const reported = subject.duos.some((duo) => duo.revision === subject.revision && duo.lead === caller.id);
-        return (
-          isAgent(caller.id) &&
-          !reported &&
-          !refuseIfReported(view, caller.id) &&
-          gate.rules.some((rule) => rule.lacking.duo && isEligible(view, rule.requirement, caller.id))
-        );
-      }
+      if (step.action === "start_duo") return isOfferedDuo(view, gate, caller.id);
       return (
         !refuseIfAnswered(view, caller.id) && gate.rules.some((rule) => !rule.met && wouldHelp(view, rule, caller.id))
       );

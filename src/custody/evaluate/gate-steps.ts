@@ -1,8 +1,10 @@
 import { type ActorId, isUser, nameOf } from "../actor.ts";
 import { barFrom } from "../authorship.ts";
-import { isRevoked, type View } from "../draft.ts";
+import { isRevoked, liveActors, type View } from "../draft.ts";
 import { openDuo } from "../duo/duo.ts";
-import { isAskedAgain, openRequests, openRevisionRequests } from "../handoff/handoff.ts";
+import { isOfferedDuo } from "../duo/offer.ts";
+import { awaitedRequests, hasDeclined, isAskedAgain, openRequests, openRevisionRequests } from "../handoff/handoff.ts";
+import { reviewsOnGitHub } from "../handoff/receivers.ts";
 import { helpfulAgents } from "../handoff/successor.ts";
 import { listNames, unique } from "../names.ts";
 import { isSlotTaken, unfinishedLease } from "../review/lease.ts";
@@ -12,7 +14,7 @@ import { isCurrent, short } from "../subject.ts";
 import { later, latest } from "../time.ts";
 import type { Gate } from "./gate.ts";
 import { wouldHelp } from "./rules.ts";
-import type { Step } from "./step.ts";
+import { HOW_TO_CHANGE, type Step } from "./step.ts";
 
 /** How long the last reviewer has a new revision to themselves before it is offered to others. */
 const HEAD_START_MS = 120_000;
@@ -89,7 +91,7 @@ function reviseSteps(view: View, { objections }: Gate, author: ActorId): Step[] 
   });
   const escalated = objections.filter(({ verdict }) => verdict.repair === "escalated");
   if (escalated.length > 0) {
-    const detail = "The agents have spent their repair rounds, so a person must decide how it goes on.";
+    const detail = "The agents have used up their rounds without agreeing, so a person must decide how it goes on.";
     return [
       {
         action: "decide",
@@ -109,10 +111,9 @@ function reviseSteps(view: View, { objections }: Gate, author: ActorId): Step[] 
   if (readable.length === 0) return [];
   const actor = sentTo[0] ?? author;
   const detail = `${nameOf(actor)} should make the changes that ${listNames(readable.map((each) => each.actor))} asked for.`;
+  const change = HOW_TO_CHANGE[subject.kind];
   const next =
-    sentTo.length > 0
-      ? "Push the changes and request_review, or request_review with a `rebuttal`."
-      : "Push the changes.";
+    sentTo.length > 0 ? `${change} and request_review, or request_review with a \`rebuttal\`.` : `${change}.`;
   return [{ action: "revise", actor, ...about(readable), detail, next }];
 }
 
@@ -127,15 +128,19 @@ function isSucceeded({ subject }: View, { actor, verdict }: Standing): boolean {
 }
 
 const canAnswer = (view: View, gate: Gate, actor: ActorId): boolean =>
-  !isRevoked(view, actor) && !barFrom(view, gate.author, actor);
+  !isRevoked(view, actor) && !barFrom(view, gate.author, actor) && !hasDeclined(view.subject, actor);
 
-/** Objections that their own reviewer will not lift: it is gone, has become an author, or has only commented. */
+/** The objections for which their own reviewer is asked again. A duo's are left to the next duo, where one is due. */
+function ordinaryObjections({ objections, rules }: Gate): Standing[] {
+  return objections.filter(({ verdict }) => !(verdict.duo && rules.some(({ lacking }) => lacking.duo)));
+}
+
+/** Objections that their own reviewer will not lift: it is gone, is an author now, declined, or only commented. */
 function strandedObjections(view: View, gate: Gate): Step[] {
+  const isLeftToOthers = ({ actor, verdict }: Standing): boolean =>
+    isCurrent(view.subject, verdict) || isAskedAgain(view.subject, actor);
   return gate.objections
-    .filter(
-      (each) =>
-        !isCurrent(view.subject, each.verdict) && !isSucceeded(view, each) && !isAskedAgain(view.subject, each.actor),
-    )
+    .filter((each) => !isSucceeded(view, each) && !(isLeftToOthers(each) && canAnswer(view, gate, each.actor)))
     .filter(
       ({ actor }) =>
         !canAnswer(view, gate, actor) || (!isUser(actor) && answerOf(view, actor)?.verdict === "commented"),
@@ -152,12 +157,19 @@ function strandedObjections(view: View, gate: Gate): Step[] {
 
 function duoOffer(view: View, gate: Gate): Step[] {
   if (!gate.rules.some(({ lacking }) => lacking.duo) || isSlotTaken(view)) return [];
-  const detail = `An agent should start a review duo on ${short(view.subject.revision)}.`;
-  return [{ action: "start_duo", audience: "reviewers", since: view.subject.roundSince, detail, next: "start_duo." }];
+  const { revision, roundSince: since, verdicts } = view.subject;
+  const detail = `An agent should start a review duo on ${short(revision)}.`;
+  const offer: Step = { action: "start_duo", audience: "reviewers", since, detail, next: "start_duo." };
+  if (verdicts.some(isPending) || liveActors(view).some(({ id }) => isOfferedDuo(view, gate, id))) return [offer];
+  const stuck = `No agent is left to lead a review duo on ${short(revision)}, so a maintainer must decide.`;
+  return [
+    { action: "decide", audience: "operators", since, detail: stuck, next: "Add an agent, start_duo, or override." },
+    { ...offer, aside: true },
+  ];
 }
 
 function reviewStep(view: View, actor: ActorId, since: string, why: string): Step {
-  const next = isUser(actor) ? "Review it on GitHub." : "claim, then record_verdict.";
+  const next = reviewsOnGitHub(view, actor) ? "Review it on GitHub." : "claim, then record_verdict.";
   return {
     action: "review",
     actor,
@@ -188,7 +200,7 @@ function localSteps(view: View, gate: Gate, author: ActorId): Step[] {
   const { subject } = view;
   const people = requestedSteps(view, gate);
   const sentBack = openRevisionRequests(subject).flatMap(({ sentBackTo, to }) => (sentBackTo === "reviewer" ? to : []));
-  const toAsk = [...gate.objections.map(({ actor }) => actor), ...sentBack].filter(
+  const toAsk = [...ordinaryObjections(gate).map(({ actor }) => actor), ...sentBack].filter(
     (actor) => canAnswer(view, gate, actor) && (!answerOf(view, actor) || isUser(actor)),
   );
   const agentWouldHelp = helpfulAgents(view, gate).length > 0;
@@ -199,16 +211,17 @@ function localSteps(view: View, gate: Gate, author: ActorId): Step[] {
     ...toAsk.filter(isUser).map((actor) => reviewStep(view, actor, subject.roundSince, " again")),
   ];
   const tokens = unique(toAsk.filter((actor) => !isUser(actor)));
-  if (openRequests(subject).length === 0 && (tokens.length > 0 || agentWouldHelp)) {
-    const detail = `${nameOf(author)} should ask ${tokens.length > 0 ? listNames(tokens) : "an agent"} to review ${short(subject.revision)}.`;
+  const unable = openRequests(subject).filter((request) => !awaitedRequests(view).includes(request));
+  const why = unable.length > 0 ? `${listNames(unable.map(({ to }) => to))} could not review it. ` : "";
+  if (awaitedRequests(view).length === 0 && (tokens.length > 0 || agentWouldHelp)) {
+    const detail = `${why}${nameOf(author)} should ask ${tokens.length > 0 ? listNames(tokens) : "an agent"} to review ${short(subject.revision)}.`;
     steps.push({ action: "request_review", actor: author, since: subject.roundSince, detail, next: "request_review." });
   }
   if (people.length === 0 && (needsPerson(gate) || (needsReview && !agentWouldHelp))) {
-    steps.push({
-      ...openOffer(view, "a person"),
-      audience: "operators",
-      next: "Review it on GitHub, or reassign it to yourself.",
-    });
+    const offer = openOffer(view, "a person");
+    const next =
+      subject.kind === "pr" ? "Review it on GitHub, or reassign it to yourself." : "reassign it to yourself.";
+    steps.push({ ...offer, audience: "operators", detail: `${why}${offer.detail}`, next });
   }
   return steps;
 }
@@ -219,11 +232,13 @@ function externalSteps(view: View, gate: Gate): Step[] {
   const taken = isSlotTaken(view);
   const failed = unfinishedLease(subject, "review")?.holders.map(({ actor }) => actor) ?? [];
   const isFree = (actor: ActorId): boolean =>
-    canAnswer(view, gate, actor) && (isUser(actor) || (!taken && !answerOf(view, actor)));
+    canAnswer(view, gate, actor) && (reviewsOnGitHub(view, actor) || (!taken && !answerOf(view, actor)));
   const helps = (actor: ActorId): boolean =>
     isFree(actor) && !failed.includes(actor) && unmet.some((rule) => wouldHelp(view, rule, actor));
 
-  const objectors = gate.objections.filter((each) => !isCurrent(subject, each.verdict) && !isSucceeded(view, each));
+  const objectors = ordinaryObjections(gate).filter(
+    (each) => !isCurrent(subject, each.verdict) && !isSucceeded(view, each),
+  );
   const again = unique([
     ...objectors.map(({ actor }) => actor).filter(isFree),
     ...lastReviewers(view, gate).filter(helps),
@@ -244,7 +259,8 @@ function externalSteps(view: View, gate: Gate): Step[] {
   );
   if (wanted === 0) return named;
   if (taken) {
-    const awaitsPerson = needsPerson(gate) && !named.some(({ actor }) => actor && isUser(actor));
+    const awaitsPerson =
+      subject.kind === "pr" && needsPerson(gate) && !named.some(({ actor }) => actor && isUser(actor));
     return awaitsPerson
       ? [...named, { ...openOffer(view, "a person"), audience: "operators", next: "Review it on GitHub." }]
       : named;

@@ -6,6 +6,7 @@ import { openDuo } from "../duo/duo.ts";
 import { openRevisionRequests } from "../handoff/handoff.ts";
 import { listNames, unique } from "../names.ts";
 import { describeUnread } from "../observe/wanted.ts";
+import { unfinishedLease } from "../review/lease.ts";
 import { type Standing, standingsOf } from "../review/standing.ts";
 import { isObjection, isPending } from "../review/verdict.ts";
 import { isCurrent, type Subject, short } from "../subject.ts";
@@ -79,11 +80,20 @@ function waitingReasons({ subject }: View, { rules, unread }: Parts): string[] {
       .filter(({ sentBackTo }) => sentBackTo !== "proposer")
       .map(({ from, to }) => `${nameOf(from)} sent it back to ${listNames(to)}.`),
     ...(duo ? [`A review duo led by ${nameOf(duo.lead)} has not reported yet.`] : []),
+    ...unansweredInParallel(subject),
     ...unmet.map(describeUnmet),
     ...(unmet.length > 0 ? pending : []).map(
       ({ reviewer }) => `The review by ${nameOf(reviewer)} is not on GitHub yet.`,
     ),
   ];
+}
+
+/** Whoever asked several reviewers at once wants each of their answers before a merge, whatever the policy needs. */
+function unansweredInParallel(subject: Subject): string[] {
+  const lease = unfinishedLease(subject, "review");
+  if (!lease?.parallelIntent || subject.duos.some(({ leaseId }) => leaseId === lease.leaseId)) return [];
+  const owing = lease.holders.filter(({ state }) => state !== "answered").map(({ actor }) => actor);
+  return [`A parallel review still lacks the answer of ${listNames(owing)}.`];
 }
 
 function describeUnmet({ requirement, needs, approvedBy, lacking }: RuleResult): string {

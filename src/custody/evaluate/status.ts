@@ -133,7 +133,14 @@ export function statusOf(view: View, viewer: Actor, evaluation: Evaluation = eva
     waitingOnOthers: waitingOnOthers(counts),
     leases: subject.leases.map(presentLease),
     verdicts: subject.verdicts.map((verdict) => presentVerdict(view, gate, verdict)),
-    requests: openRequests(subject).map(({ id, from, to, revision, at }) => ({ id, from, to, revision, at })),
+    requests: openRequests(subject).map(({ id, from, to, revision, at, declined }) => ({
+      id,
+      from,
+      to,
+      revision,
+      at,
+      declined,
+    })),
     handoffs: subject.handoffs
       .filter(({ kind }) => kind !== "notice")
       .map((handoff) => presentHandoff(handoff, viewer)),

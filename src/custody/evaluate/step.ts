@@ -1,5 +1,6 @@
 import type { ActorId } from "../actor.ts";
 import type { Axis } from "../duo/duo.ts";
+import type { Subject } from "../subject.ts";
 import type { Time } from "../time.ts";
 
 /** Whom a step without an actor is open to. */
@@ -25,6 +26,13 @@ export type Step = {
   handoffId?: string;
   verdictIds?: string[];
   axis?: Axis;
+};
+
+/** What makes a new revision. */
+export const HOW_TO_CHANGE: Record<Subject["kind"], string> = {
+  pr: "Push the changes",
+  issue: "Edit the issue's body",
+  doc: "Change the document",
 };
 
 /** Tells one step of a subject from the others, and from the same step at another time. */

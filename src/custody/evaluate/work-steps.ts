@@ -1,8 +1,9 @@
-import { isUser, nameOf } from "../actor.ts";
+import { nameOf } from "../actor.ts";
 import { classify } from "../authorship.ts";
-import type { View } from "../draft.ts";
+import { aliasesOf, isRevoked, type View } from "../draft.ts";
 import { awaited, holderOf, openDuo } from "../duo/duo.ts";
-import { type Handoff, isSlotlessReview, openRequests, owedBy } from "../handoff/handoff.ts";
+import { type Handoff, isSlotlessReview, openRequests, type ReviewRequest } from "../handoff/handoff.ts";
+import { reviewsOnGitHub } from "../handoff/receivers.ts";
 import {
   hasFailed,
   holderFor,
@@ -14,6 +15,7 @@ import {
 } from "../review/lease.ts";
 import { isPending } from "../review/verdict.ts";
 import { short } from "../subject.ts";
+import { handoffSteps, throughOperators } from "./handoff-steps.ts";
 import type { Step } from "./step.ts";
 
 /** The steps that somebody has been given, whatever the gate says: leases, requests, deliveries and handoffs. */
@@ -22,14 +24,7 @@ export function workSteps(view: View): Step[] {
   const revision = short(subject.revision);
   const steps: Step[] = [
     ...subject.leases.filter(isUnfinished).flatMap((lease) => leaseSteps(view, lease)),
-    ...openRequests(subject).map(({ id, from, to, at }) => ({
-      action: "review",
-      actor: to,
-      since: at,
-      detail: `${nameOf(from)} asked ${nameOf(to)} to review ${revision}.`,
-      next: "record_verdict with the requestId, evidence, acceptedSourceRef and acceptedRevision. No claim is needed.",
-      requestId: id,
-    })),
+    ...openRequests(subject).flatMap((request) => requestSteps(view, request)),
     ...subject.verdicts.filter(isPending).map((verdict) => ({
       action: "deliver",
       actor: verdict.reviewer,
@@ -41,18 +36,36 @@ export function workSteps(view: View): Step[] {
           : "deliver with the verdictId.",
       verdictIds: [verdict.id],
     })),
-    ...subject.handoffs.flatMap((each) => (isSlotlessReview(each) ? claimSteps(view, each) : handoffSteps(each))),
+    ...subject.handoffs.flatMap((each) => (isSlotlessReview(each) ? claimSteps(view, each) : handoffSteps(view, each))),
   ];
   // No formal verdict is taken while the author is unknown, so until then it is nobody's turn to give one.
   return classify(view).kind === "unknown" ? steps.filter(({ action, aside }) => action !== "review" || aside) : steps;
+}
+
+function requestSteps(view: View, { id, from, to, at, revision, declined }: ReviewRequest): Step[] {
+  const duo = openDuo(view.subject);
+  // The report will answer it. A verdict before then would show the other reviewer what this one thinks.
+  const inDuo = duo && aliasesOf(view, to).some((name) => name === duo.lead || name === duo.partner);
+  if (inDuo || isRevoked(view, to)) return [];
+  return [
+    {
+      action: "review",
+      actor: to,
+      since: at,
+      detail: `${nameOf(from)} asked ${nameOf(to)} to review ${short(revision)}.`,
+      next: "record_verdict with the requestId, evidence, acceptedSourceRef and acceptedRevision. No claim is needed. If you cannot, decline_review.",
+      requestId: id,
+      aside: declined && true,
+    },
+  ];
 }
 
 /** A review asked for without its slot. While another holds the slot, only a person on GitHub can go ahead. */
 function claimSteps(view: View, handoff: Handoff): Step[] {
   const lease = unfinishedLease(view.subject, "review");
   const taken = isSlotTaken(view);
-  return handoffSteps(handoff).flatMap((step) => {
-    if (!step.actor || isUser(step.actor)) return { ...step, next: "Review it on GitHub." };
+  return handoffSteps(view, handoff).flatMap((step) => {
+    if (!step.actor || reviewsOnGitHub(view, step.actor)) return { ...step, next: "Review it on GitHub." };
     const holds = holderFor(view, lease, step.actor)?.state === "working" && !openDuo(view.subject);
     return taken && !holds ? [] : { ...step, leaseId: lease?.leaseId };
   });
@@ -60,11 +73,16 @@ function claimSteps(view: View, handoff: Handoff): Step[] {
 
 const WORK: Record<Slot, { action: string; doing: string; next: string }> = {
   review: { action: "review", doing: "reviewing", next: "record_verdict with the lease's leaseId and generation." },
-  implement: { action: "implement", doing: "implementing", next: "release with the outcome done." },
+  implement: {
+    action: "implement",
+    doing: "implementing",
+    next: "release with the outcome done. A new revision ends the lease too.",
+  },
   task_done: { action: "verify", doing: "verifying", next: "release with the outcome done." },
 };
 
-function leaseSteps({ subject }: View, lease: Lease): Step[] {
+function leaseSteps(view: View, lease: Lease): Step[] {
+  const { subject } = view;
   const { leaseId, slot } = lease;
   const duo = openDuo(subject);
   if (duo?.leaseId === leaseId) {
@@ -92,7 +110,7 @@ function leaseSteps({ subject }: View, lease: Lease): Step[] {
       actor,
       since,
       detail: `${nameOf(actor)} is ${doing} ${short(lease.revision)}.`,
-      next: slot === "review" && isUser(actor) ? "Review it on GitHub." : next,
+      next: slot === "review" && reviewsOnGitHub(view, actor) ? "Review it on GitHub." : next,
       leaseId,
       handoffId,
     }));
@@ -104,70 +122,5 @@ function leaseSteps({ subject }: View, lease: Lease): Step[] {
     const take = `claim with the actionFamily ${slot} and \`replace\`.`;
     steps.push({ action, audience: "takers", since: failed.since, detail, next: take, leaseId, handoffId });
   }
-  return steps;
+  return slot === "review" ? steps : throughOperators(view, steps);
 }
-
-function handoffSteps(handoff: Handoff): Step[] {
-  const { id: handoffId, at: since, from } = handoff;
-  if (handoff.state === "proposed") {
-    const detail = `${nameOf(from)} proposed work, which waits for an operator's decision.`;
-    return [{ action: "decide", audience: "operators", since, detail, next: "decide with the handoffId.", handoffId }];
-  }
-  if (handoff.leaseId) return [];
-  const verdictIds = handoff.verdictId ? [handoff.verdictId] : undefined;
-  return owedBy(handoff).map((actor) => {
-    const { says, ...step } = askedBy(handoff);
-    return {
-      ...step,
-      actor,
-      since,
-      detail: `${nameOf(from)} ${says.replace("…", nameOf(actor))}.`,
-      handoffId,
-      verdictIds,
-    };
-  });
-}
-
-function askedBy({ kind, advisory, sentBackTo }: Handoff): Pick<Step, "action" | "next" | "aside"> & { says: string } {
-  switch (kind) {
-    case "review":
-      return advisory
-        ? {
-            action: "review",
-            says: "asked … for private advice",
-            next: "record_verdict with the handoffId and the verdict commented.",
-            aside: true,
-          }
-        : { action: "review", says: "asked … for a review", next: "claim, then record_verdict." };
-    case "work":
-      return { action: "implement", says: "passed work to …", next: "answer_handoff when it is done." };
-    case "decision":
-      return { action: "decide", says: "asked … for a decision", next: "answer_handoff with your decision as `text`." };
-    case "discussion":
-      return {
-        action: "discuss",
-        says: "asked what … thinks",
-        next: "answer_handoff; the sender's own view is shown after that.",
-        aside: true,
-      };
-    case "notice":
-      return {
-        action: "read",
-        says: "has news for …",
-        next: "Nothing is owed. answer_handoff without `text` dismisses it.",
-        aside: true,
-      };
-    case "revision":
-      return {
-        action: "revise",
-        says: "sent it back to …, which spends no repair round",
-        next: REVISE_NEXT[sentBackTo ?? "author"],
-      };
-  }
-}
-
-const REVISE_NEXT = {
-  author: "Push a new revision, or answer_handoff with `text`.",
-  reviewer: "Review again and record_verdict (with the requestId, or after a claim), or answer_handoff with `text`.",
-  proposer: "hand_off again with the same lineageKey, or answer_handoff with `text`.",
-};

@@ -1,6 +1,7 @@
-import type { Actor, ActorId } from "../actor.ts";
+import { type Actor, type ActorId, nameOf } from "../actor.ts";
 import { aliasesOf, type Draft, newId, record } from "../draft.ts";
 import { refuseIfMoved, refuseIfTerminal } from "../fences.ts";
+import { listNames } from "../names.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { isUnfinished, leaseById, stateOf } from "../review/lease.ts";
 import type { Conclusion } from "../review/record-verdict.ts";
@@ -51,7 +52,12 @@ export function answerHandoff(
     );
   }
   addAnswer(draft, handoff, addressee(draft, handoff, caller), text);
-  if (text) sendNotice(draft, caller.id, handoff.from, { text });
+  // A proposal that is defended rather than changed goes back to the operators as it is.
+  const proposal = draft.subject.handoffs.find(({ id, state }) => id === handoff.proposalId && state === "sent_back");
+  if (proposal) Object.assign(proposal, { state: "proposed", at: draft.now });
+  const asked = handoff.kind === "revision" ? "request to revise" : handoff.kind;
+  const news = `${nameOf(caller.id)} ${text ? "answered" : "dismissed"} the ${asked}.`;
+  if (text || handoff.kind !== "notice") sendNotice(draft, caller.id, handoff.from, { news, text });
   return handoff;
 }
 
@@ -85,7 +91,7 @@ export function recordAdvice(
     delivery: { kind: "returned", to: handoff.from },
   };
   addAnswer(draft, handoff, addressee(draft, handoff, caller));
-  sendNotice(draft, caller.id, handoff.from, { advice });
+  sendNotice(draft, caller.id, handoff.from, { news: `${nameOf(caller.id)} sent private advice.`, advice });
   return advice;
 }
 
@@ -96,6 +102,9 @@ export function finishHandoffs(draft: Draft): void {
     if (handoff.leaseId && !(lease && isUnfinished(lease))) {
       handoff.state = lease && stateOf(lease) === "completed" ? "done" : "fenced";
       record(draft, `handoff_${handoff.state}`, undefined, { handoffId: handoff.id });
+      const [worker] = handoff.to;
+      if (handoff.state === "done" && lease?.slot !== "review" && worker)
+        sendNotice(draft, worker, handoff.from, { news: `${listNames(handoff.to)} finished the work.` });
     } else if (isSlotlessReview(handoff)) {
       for (const actor of owedBy(handoff)) if (answerOf(draft, actor)) addAnswer(draft, handoff, actor);
     }

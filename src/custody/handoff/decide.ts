@@ -4,13 +4,14 @@ import { type Draft, record } from "../draft.ts";
 import { refuseIfTerminal, refuseIfUnknown } from "../fences.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { withdraw } from "../review/delivery.ts";
-import { presentLease } from "../review/lease.ts";
+import { failHolder, leaseById, presentLease, setHolder } from "../review/lease.ts";
 import { refuseHolder, takeSlot } from "../review/slots.ts";
 import { isAlive } from "../review/standing.ts";
 import { type Verdict, verdictById } from "../review/verdict.ts";
 import { handoffNamed } from "./answer.ts";
 import { recordSent } from "./hand-off.ts";
 import { addAnswer, addHandoff, type Handoff, openRequests, openRevisionRequests, sendNotice } from "./handoff.ts";
+import { lacksToken } from "./receivers.ts";
 import { escalations } from "./repairs.ts";
 
 export type OperatorDecision = {
@@ -80,7 +81,8 @@ function decideVerdict(
   if (verdict.repair === "escalated") verdict.repair = "by_person";
   const request = draft.subject.requests.find(({ id }) => id === verdict.local?.requestId);
   const isAsked = openRequests(draft.subject).some(({ to }) => to === request?.to);
-  if (request?.state === "answered" && request.revision === draft.subject.revision && !isAsked) request.state = "open";
+  if (request?.state === "answered" && request.revision === draft.subject.revision && !isAsked)
+    Object.assign(request, { state: "open", declined: undefined });
   return sendBack(draft, operator, verdict.reviewer, { sentBackTo: "reviewer", verdictId: verdict.id, text: note });
 }
 
@@ -88,13 +90,14 @@ function sendBack(
   draft: Draft,
   operator: Actor,
   to: ActorId,
-  fields: Pick<Handoff, "sentBackTo" | "verdictId" | "text">,
+  fields: Pick<Handoff, "sentBackTo" | "verdictId" | "proposalId" | "text">,
 ): undefined {
   for (const older of openRevisionRequests(draft.subject)) {
-    if (older.sentBackTo === fields.sentBackTo && older.to.includes(to)) older.state = "superseded";
+    const isSame = older.sentBackTo === fields.sentBackTo && older.proposalId === fields.proposalId;
+    if (isSame && older.to.includes(to)) older.state = "superseded";
   }
   // The newer word of an operator outweighs an earlier override.
-  draft.subject.override = undefined;
+  if (fields.sentBackTo !== "proposer") draft.subject.override = undefined;
   addHandoff(draft, { kind: "revision", from: operator.id, to: [to], ...fields });
 }
 
@@ -116,13 +119,29 @@ function decideHandoff(
     return decideProposal(draft, operator, handoff, command);
   if (handoff.state !== "sent")
     return refuse("nothing_new", `That handoff is ${handoff.state}.`, "Read the status again.");
-  if (handoff.leaseId) return invalid("That handoff has already given out a lease.", "Use reassign to move the work.");
+  if (handoff.leaseId) return endPeoplesWork(draft, handoff, command);
+  if (decision === "revise" && (handoff.kind === "revision" || handoff.kind === "notice"))
+    return invalid("That handoff is no result to send back.", "Name a verdict, or nothing to reach the author.");
 
   const text = `${decision}${note ? `: ${note}` : ""}`;
   addAnswer(draft, handoff, operator.id, text);
   handoff.state = decision === "reject" ? "rejected" : "done";
   if (decision === "revise") return sendBack(draft, operator, handoff.from, { sentBackTo: "proposer", text: note });
-  sendNotice(draft, operator.id, handoff.from, { text });
+  const news = `${nameOf(operator.id)} decided: ${decision}.`;
+  sendNotice(draft, operator.id, handoff.from, { news, text: note });
+  return undefined;
+}
+
+/** A person without a token cannot release a lease as done, so an operator says how their work ended. */
+function endPeoplesWork(draft: Draft, handoff: Handoff, { decision, note }: OperatorDecision): Refusal | undefined {
+  const lease = leaseById(draft.subject, handoff.leaseId);
+  const people = lease?.holders.filter(({ actor, state }) => state === "working" && lacksToken(draft, actor)) ?? [];
+  if (!lease || lease.slot === "review" || people.length === 0 || decision === "revise")
+    return invalid("That handoff has already given out a lease.", "Use reassign to move the work.");
+  for (const holder of people) {
+    if (decision === "approve") setHolder(lease, holder, "answered");
+    else failHolder(draft, lease, holder, "canceled", note ?? "An operator ended it.");
+  }
   return undefined;
 }
 
@@ -139,16 +158,16 @@ function decideProposal(
       "Reject it, so that it is sent again with one.",
     );
   }
-  for (const request of proposal.state === "sent_back" ? openRevisionRequests(draft.subject) : []) {
-    if (request.sentBackTo === "proposer" && request.to.includes(from)) request.state = "done";
+  for (const request of openRevisionRequests(draft.subject)) {
+    if (request.proposalId === proposal.id) request.state = "done";
   }
   if (decision === "revise") {
     proposal.state = "sent_back";
-    return sendBack(draft, operator, from, { sentBackTo: "proposer", text: note });
+    return sendBack(draft, operator, from, { sentBackTo: "proposer", proposalId: proposal.id, text: note });
   }
   if (decision === "reject") {
     proposal.state = "rejected";
-    sendNotice(draft, operator.id, from, { text: `Your proposal was rejected${note ? `: ${note}` : "."}` });
+    sendNotice(draft, operator.id, from, { news: `${nameOf(operator.id)} rejected the proposal.`, text: note });
     return undefined;
   }
   const taking =
@@ -165,7 +184,9 @@ function decideProposal(
       carries,
     );
   }
-  Object.assign(proposal, { state: "sent", at: draft.now, leaseId: taking?.lease.leaseId });
+  const { revision } = draft.subject;
+  Object.assign(proposal, { state: "sent", at: draft.now, revision, leaseId: taking?.lease.leaseId });
+  if (action?.slot === "review") draft.subject.instructions = proposal.instructions;
   recordSent(draft, proposal, operator.id);
   return undefined;
 }

@@ -2,8 +2,8 @@ import { type Actor, nameOf } from "../actor.ts";
 import { aliasesOf, type Draft, record } from "../draft.ts";
 import { refuseIfMoved, refuseIfTerminal } from "../fences.ts";
 import { type Refusal, refuse } from "../refusal.ts";
-import type { ReviewRequest } from "./handoff.ts";
-import { sendNotice } from "./handoff.ts";
+import { short } from "../subject.ts";
+import { type ReviewRequest, sendNotice } from "./handoff.ts";
 
 export type DeclineReview = { requestId: string; reason: string };
 
@@ -22,6 +22,7 @@ export function declineReview(draft: Draft, caller: Actor, command: DeclineRevie
     return refuse("stale_generation", `That request was ${request.state}.`, "Nothing is owed for it.");
   request.declined = { reason, at: draft.now };
   record(draft, "review_declined", caller.id, { requestId, reason });
-  sendNotice(draft, caller.id, request.from, { text: `I could not do the review. ${reason}`, requestId });
+  const news = `${nameOf(caller.id)} could not review ${short(request.revision)}.`;
+  sendNotice(draft, caller.id, request.from, { news, text: reason, requestId });
   return request;
 }

@@ -7,6 +7,7 @@ import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { holderIn, type Lease } from "../review/lease.ts";
 import { type Replace, refuseHolder, type SlotName, slotNamed, takeSlot } from "../review/slots.ts";
 import { type Action, addHandoff, answerRevisionRequests, type Handoff, type Instructions } from "./handoff.ts";
+import { refuseIfCannotReview, refuseIfNoInbox } from "./receivers.ts";
 import { noteFrom } from "./required-note.ts";
 
 export type HandOff = {
@@ -35,6 +36,7 @@ export function handOff(draft: Draft, caller: Actor, command: HandOff): HandedOf
     refuseContradiction(command, action) ??
     (slot && to.map((actor) => refuseHolder(draft, slot, actor)).find(Boolean)) ??
     refuseIfUnpostable(command, slot) ??
+    to.map((actor) => refuseIfOutOfReach(draft, command, slot, actor)).find(Boolean) ??
     noteFrom(draft, caller, command.note, "all");
   if (isRefusal(note)) return note;
 
@@ -52,6 +54,7 @@ export function handOff(draft: Draft, caller: Actor, command: HandOff): HandedOf
   if (slot === "review") draft.subject.instructions = instructions;
   const handoff = addHandoff(draft, { ...fields, leaseId: taking?.lease.leaseId });
   recordSent(draft, handoff, caller.id);
+  answerRevisionRequests(draft, caller.id, "proposer");
   return { outcome: "sent", handoff, lease: taking?.lease };
 }
 
@@ -103,6 +106,17 @@ function refuseIfUnpostable({ instructions }: HandOff, slot: string | undefined)
   );
 }
 
+/** Work and decisions can go to anybody, because an operator can record how they ended. */
+function refuseIfOutOfReach(
+  draft: Draft,
+  { kind }: HandOff,
+  slot: string | undefined,
+  actor: ActorId,
+): Refusal | undefined {
+  if (slot === "review") return refuseIfCannotReview(draft, actor);
+  return kind === "work" || kind === "decision" ? undefined : refuseIfNoInbox(draft, actor);
+}
+
 function supersedeReviewHandoffs(draft: Draft, from: ActorId, to: ActorId[]): void {
   for (const old of draft.subject.handoffs) {
     const sameAsk = old.kind === "review" && old.from === from && old.to.every((actor) => to.includes(actor));
@@ -112,12 +126,12 @@ function supersedeReviewHandoffs(draft: Draft, from: ActorId, to: ActorId[]): vo
 
 function propose(
   draft: Draft,
-  fields: Pick<Handoff, "kind" | "from" | "to" | "note" | "action" | "lineageKey">,
+  fields: Pick<Handoff, "kind" | "from" | "to" | "note" | "action" | "instructions" | "lineageKey">,
 ): Handoff {
   const { from, to, note, lineageKey, action } = fields;
   for (const old of draft.subject.handoffs) {
     if (old.lineageKey !== lineageKey || (old.state !== "proposed" && old.state !== "sent_back")) continue;
-    if (old.state === "sent_back") answerRevisionRequests(draft, old.from, "proposer");
+    if (old.state === "sent_back") answerRevisionRequests(draft, old.from, "proposer", old.id);
     old.state = "superseded";
     record(draft, "proposal_superseded", from, { handoffId: old.id });
   }

@@ -1,5 +1,5 @@
 import type { ActorId } from "../actor.ts";
-import { type Draft, newId, record } from "../draft.ts";
+import { type Draft, isRevoked, newId, record, type View } from "../draft.ts";
 import type { Note } from "../note.ts";
 import type { Slot } from "../review/lease.ts";
 import type { Verdict } from "../review/verdict.ts";
@@ -40,6 +40,8 @@ export type Handoff = {
   answers: { actor: ActorId; text?: string; at: Time }[];
   note?: Note;
   text?: string;
+  /** Of a notice: what has happened, in the server's own words. */
+  news?: string;
   advisory?: boolean;
   instructions?: Instructions;
   action?: Action;
@@ -84,7 +86,7 @@ export function sendNotice(
   draft: Draft,
   from: ActorId,
   to: ActorId,
-  content: Pick<Handoff, "text" | "verdictId" | "requestId" | "advice">,
+  content: Pick<Handoff, "news" | "text" | "verdictId" | "requestId" | "advice">,
 ): void {
   if (from !== to) addHandoff(draft, { kind: "notice", from, to: [to], ...content });
 }
@@ -100,14 +102,31 @@ export function openRevisionRequests(subject: Subject): Handoff[] {
   return subject.handoffs.filter((handoff) => handoff.kind === "revision" && handoff.state === "sent");
 }
 
-export function answerRevisionRequests(draft: Draft, actor: ActorId, as: Handoff["sentBackTo"]): void {
+export function answerRevisionRequests(
+  draft: Draft,
+  actor: ActorId,
+  as: Handoff["sentBackTo"],
+  proposalId?: string,
+): void {
   for (const handoff of openRevisionRequests(draft.subject)) {
-    if (handoff.sentBackTo === as && handoff.to.includes(actor)) addAnswer(draft, handoff, actor);
+    if (handoff.sentBackTo === as && handoff.proposalId === proposalId && handoff.to.includes(actor))
+      addAnswer(draft, handoff, actor);
   }
 }
 
 export function openRequests(subject: Subject): ReviewRequest[] {
   return subject.requests.filter((request) => request.state === "open");
+}
+
+/** The open requests whose answer can be expected. */
+export function awaitedRequests(view: View): ReviewRequest[] {
+  return openRequests(view.subject).filter(({ declined, to }) => !declined && !isRevoked(view, to));
+}
+
+/** Whether `reviewer` declined the last request to review this revision. */
+export function hasDeclined({ requests, revision }: Subject, reviewer: ActorId): boolean {
+  const last = requests.findLast((request) => request.to === reviewer && request.revision === revision);
+  return last?.declined !== undefined && last.state !== "answered";
 }
 
 /** Whether a reviewer who has answered has been asked to answer again. */

@@ -1,4 +1,5 @@
 import { type Draft, record } from "../draft.ts";
+import { listNames } from "../names.ts";
 import { type Handoff, isLive, sendNotice } from "./handoff.ts";
 
 /** Reviews, proposals, slots and verdicts belong to one revision. Questions, answers and advice do not. */
@@ -19,9 +20,8 @@ export function interruptHandoffs(draft: Draft, why: string): void {
     if (kind !== "notice") record(draft, "handoff_fenced", undefined, { handoffId: id, why });
     // A review is offered again by itself. Work is not, so whoever sent it must hear that it has ended.
     if (isOpen && kind === "work" && to[0]) {
-      const what =
-        state === "proposed" ? "Your proposal has lapsed" : "The lease of the work that you passed on has ended";
-      sendNotice(draft, to[0], from, { text: `${what} (${id}). ${why}` });
+      const what = state === "proposed" ? "The proposal" : "The lease";
+      sendNotice(draft, to[0], from, { news: `${what} for work by ${listNames(to)} has ended. ${why}` });
     }
   }
 }

@@ -20,6 +20,7 @@ import { recordSuccessor, refuseHolder, succeed } from "../review/slots.ts";
 import { answerOf, standingsOf } from "../review/standing.ts";
 import { isObjection } from "../review/verdict.ts";
 import { addHandoff, openRequests, openRevisionRequests } from "./handoff.ts";
+import { lacksToken, refuseIfCannotReview } from "./receivers.ts";
 import { addRequest } from "./request-review.ts";
 
 export type Reassign = { to: string; reason: string; from?: string };
@@ -34,7 +35,10 @@ export function reassign(draft: Draft, operator: Actor, command: Reassign): Refu
   const isNamed = (actor: ActorId): boolean => actor === named || nameOf(actor) === named;
   const candidates = named ? responsible.flat().filter(isNamed) : (responsible.find((group) => group.length > 0) ?? []);
   const [from, ...others] = unique(candidates).filter((actor) => actor !== to);
-  if (!from && responsible[0]?.includes(to)) return undefined;
+  if (!from && responsible[0]?.includes(to)) {
+    for (const request of openRequests(draft.subject)) if (request.to === to) request.declined = undefined;
+    return undefined;
+  }
   if (others.length > 0) {
     return refuse(
       "invalid_input",
@@ -55,7 +59,7 @@ export function reassign(draft: Draft, operator: Actor, command: Reassign): Refu
   const isRequested = openRequests(draft.subject).some((request) => request.to === from);
   const owesReview = isRequested || (!holdsReview && responsible.slice(1).flat().includes(from));
   const refusal =
-    leases.map((lease) => moveLease(draft, lease, from, to, reason)).find(Boolean) ??
+    leases.map((lease) => moveLease(draft, operator, lease, from, to, reason)).find(Boolean) ??
     (owesReview ? moveReview(draft, operator, from, to) : undefined);
   if (refusal || !(holdsReview || owesReview)) return refusal;
 
@@ -98,10 +102,19 @@ function responsibleActors(draft: Draft): ActorId[][] {
   ];
 }
 
-function moveLease(draft: Draft, lease: Lease, from: ActorId, to: ActorId, reason: string): Refusal | undefined {
+function moveLease(
+  draft: Draft,
+  operator: Actor,
+  lease: Lease,
+  from: ActorId,
+  to: ActorId,
+  reason: string,
+): Refusal | undefined {
   const duo = openDuo(draft.subject);
   const inDuo = duo?.leaseId === lease.leaseId;
-  const refusal = inDuo ? refuseReviewer(draft, to, "either", undefined) : refuseHolder(draft, lease.slot, to);
+  const refusal =
+    (inDuo ? refuseReviewer(draft, to, "either", undefined) : refuseHolder(draft, lease.slot, to)) ??
+    (lease.slot === "review" ? refuseIfCannotReview(draft, to) : undefined);
   if (refusal) return refusal;
   if (inDuo && isUser(to))
     return refuse(
@@ -116,6 +129,10 @@ function moveLease(draft: Draft, lease: Lease, from: ActorId, to: ActorId, reaso
   const failed = hasFailed(holder) ? holder : failHolder(draft, lease, holder, "canceled", reason);
   const next = succeed(draft, lease, failed, to);
   if (duo && inDuo) passAxes(draft, duo, from, to, next.leaseId);
+  // An operator ends such a person's work by deciding its handoff, so there has to be one.
+  const isHandedOff = draft.subject.handoffs.some(({ leaseId, state }) => leaseId === next.leaseId && state === "sent");
+  if (lease.slot !== "review" && lacksToken(draft, to) && !isHandedOff)
+    addHandoff(draft, { kind: "work", from: operator.id, to: [to], text: reason, leaseId: next.leaseId });
   draft.subject.assignment.agents = draft.subject.assignment.agents.filter(({ actor }) => actor !== from);
   return undefined;
 }
@@ -123,7 +140,7 @@ function moveLease(draft: Draft, lease: Lease, from: ActorId, to: ActorId, reaso
 function moveReview(draft: Draft, operator: Actor, from: ActorId | undefined, to: ActorId): Refusal | undefined {
   const { subject } = draft;
   const author = classify(draft);
-  const refusal = refuseReviewer(draft, to, "either", undefined);
+  const refusal = refuseReviewer(draft, to, "either", undefined) ?? refuseIfCannotReview(draft, to);
   if (refusal || !author.actor) return refusal;
   subject.assignment.agents = subject.assignment.agents.filter(({ actor }) => actor !== from);
 

@@ -1,6 +1,7 @@
 import { isAgent } from "../actor.ts";
 import { classify } from "../authorship.ts";
 import { type Draft, record, type View } from "../draft.ts";
+import { unique } from "../names.ts";
 import { standingsOf } from "../review/standing.ts";
 import { isObjection, type Verdict } from "../review/verdict.ts";
 import { openRevisionRequests } from "./handoff.ts";
@@ -11,10 +12,13 @@ export const MANY_REVISIONS = 16;
 /** What an agent's request for changes on an agent's work leads to: one repair, or a person's decision. */
 export function repairEarnedBy(view: View, verdict: Verdict): Verdict["repair"] {
   if (!isObjection(verdict) || !isAgent(verdict.reviewer) || classify(view).kind !== "agent") return undefined;
-  return view.subject.repairsSpent < view.repository.policy.policy.repair_rounds ? "owed" : "escalated";
+  const { requests, revision, repairsSpent } = view.subject;
+  // Rebuttals spend no repair, but two agents could otherwise argue over one revision for ever.
+  const rebuttals = unique(requests.flatMap((each) => (each.revision === revision && each.rebuttal) || [])).length;
+  return Math.max(repairsSpent, rebuttals) < view.repository.policy.policy.repair_rounds ? "owed" : "escalated";
 }
 
-/** The standing requests for changes that wait for a person because the budget is spent. */
+/** The standing requests for changes that wait for a person because the agents' rounds are used up. */
 export function escalations(view: View): Verdict[] {
   return standingsOf(view, classify(view))
     .map(({ verdict }) => verdict)

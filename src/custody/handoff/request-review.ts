@@ -9,7 +9,14 @@ import type { NoteInput } from "../note.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { answerOf } from "../review/standing.ts";
 import { short } from "../subject.ts";
-import { answerRevisionRequests, openRequests, openRevisionRequests, type ReviewRequest } from "./handoff.ts";
+import {
+  answerRevisionRequests,
+  awaitedRequests,
+  openRequests,
+  openRevisionRequests,
+  type ReviewRequest,
+} from "./handoff.ts";
+import { refuseIfCannotReview } from "./receivers.ts";
 import { escalations } from "./repairs.ts";
 import { noteFrom } from "./required-note.ts";
 import { helpfulAgents, pickAgent } from "./successor.ts";
@@ -31,17 +38,20 @@ export function requestReview(draft: Draft, caller: Actor, command: RequestRevie
 
   const to = command.to === undefined ? pickReviewer(draft, caller, rebuttal) : resolveActor(draft, command.to);
   if (isRefusal(to)) return to;
-  const repeated = subject.requests.some((request) => request.from === caller.id);
+  const last = subject.requests.findLast((request) => request.from === caller.id);
+  // Where the last reviewer never answered, what was said to them still holds.
+  const unanswered = last?.state === "open" ? last : undefined;
   const note =
     refuseIfAuthor(draft, to) ??
+    refuseIfCannotReview(draft, to) ??
     refuseIfNothingNew(draft, caller, to, rebuttal) ??
-    noteFrom(draft, caller, command.note, repeated ? (rebuttal ? "none" : "changes") : "all");
+    noteFrom(draft, caller, command.note, last ? (rebuttal || unanswered ? "none" : "changes") : "all");
   if (isRefusal(note)) return note;
 
   for (const older of openRequests(subject))
     if (older.from === caller.id || older.to === to) older.state = "superseded";
   answerRevisionRequests(draft, caller.id, "author");
-  return addRequest(draft, { from: caller.id, to, note, rebuttal });
+  return addRequest(draft, { from: caller.id, to, note: { ...unanswered?.note, ...note }, rebuttal });
 }
 
 export function addRequest(
@@ -85,7 +95,7 @@ function refuseIfEscalated(draft: Draft): Refusal | undefined {
   if (escalations(draft).length === 0) return undefined;
   return refuse(
     "forbidden",
-    "The repair budget is spent, so the turn is a person's.",
+    "The agents' rounds are used up, so the turn is a person's.",
     "Wait for an operator to decide.",
   );
 }
@@ -99,12 +109,13 @@ function pickReviewer(draft: Draft, author: Actor, rebuttal: string | undefined)
     (actor) => !isUser(actor) && !isRevoked(draft, actor) && !refuseIfAuthor(draft, actor),
   );
   const first = [...owing, ...subject.requests.map((request) => request.to).reverse()];
-  const waitedFor = openRequests(subject).find(({ from }) => from === author.id)?.to;
+  const waitedFor = awaitedRequests(draft).find(({ from }) => from === author.id)?.to;
+  const awayFrom = openRequests(subject).find(({ from }) => from === author.id)?.to ?? author.id;
   return (
     owing.find((actor) => rebuttal || !answerOf(draft, actor)) ??
     waitedFor ??
-    (rebuttal ? undefined : pickAgent(draft, { first, only: helpfulAgents(draft, gate), awayFrom: author.id })) ??
-    pickAgent(draft, { first, awayFrom: author.id }) ??
+    (rebuttal ? undefined : pickAgent(draft, { first, only: helpfulAgents(draft, gate), awayFrom })) ??
+    pickAgent(draft, { first, awayFrom }) ??
     refuse("no_partner", "No other agent can review this.", "Name a person in `to`, or have one review it on GitHub.")
   );
 }
@@ -118,9 +129,9 @@ function refuseIfNothingNew(
   const { subject } = draft;
   const earlier = subject.requests.filter((request) => request.revision === subject.revision && request.to === to);
   const sentBack = openRevisionRequests(subject).some((each) => each.to.includes(author.id) || each.to.includes(to));
-  const waiting = earlier.some((request) => request.state === "open");
+  const waiting = earlier.some((request) => request.state === "open" && !request.declined);
   const isNew = rebuttal
-    ? !earlier.some((request) => request.rebuttal === rebuttal)
+    ? !earlier.some((request) => request.rebuttal === rebuttal && !request.declined)
     : !waiting && (sentBack || !answerOf(draft, to));
   if (isNew) return undefined;
   return refuse(

@@ -4,6 +4,7 @@ import { actorOf, liveActors, type View } from "../draft.ts";
 import type { Gate } from "../evaluate/gate.ts";
 import { isEligible, requirementsOf, wouldHelp } from "../evaluate/rules.ts";
 import { answerOf } from "../review/standing.ts";
+import { hasDeclined } from "./handoff.ts";
 
 export type Preferences = {
   not?: ActorId[];
@@ -21,11 +22,12 @@ function pickableAgents(view: View, author: Author): Actor[] {
   );
 }
 
-/** The agents who have not answered this revision, and whose approval would bring the gate nearer. */
+/** The agents who have neither answered nor declined this revision, and whose approval would bring the gate nearer. */
 export function helpfulAgents(view: View, { author, rules }: Gate): ActorId[] {
   return pickableAgents(view, author)
     .map(({ id }) => id)
-    .filter((id) => !answerOf(view, id) && rules.some((rule) => !rule.met && wouldHelp(view, rule, id)));
+    .filter((id) => !answerOf(view, id) && !hasDeclined(view.subject, id))
+    .filter((id) => rules.some((rule) => !rule.met && wouldHelp(view, rule, id)));
 }
 
 /** The agent that should review next. Preferences order the choice, and never rule anybody out. */
