@@ -6,13 +6,13 @@ import { type DestinationStream, type Logger, pino } from "pino";
 import { type Config, SettingsError } from "./config.ts";
 import { connectGitHub } from "./github/app.ts";
 import { readWebhook } from "./github/webhooks.ts";
-import { httpApp } from "./http/app.ts";
-import { dispatcher } from "./http/dispatch.ts";
+import { type Doors, httpApp } from "./http/app.ts";
+import { type Dispatch, dispatcher } from "./http/dispatch.ts";
 import { handlersFor } from "./http/handlers.ts";
 import { Metrics } from "./http/metrics.ts";
 import { WEBHOOK_PATH, webhookRoute } from "./http/webhook-route.ts";
 import { noteLocalServer } from "./local-server.ts";
-import { openDatabase } from "./postgres/database.ts";
+import { type Database, openDatabase } from "./postgres/database.ts";
 import { openQueue } from "./postgres/queue.ts";
 import { postgresStore } from "./postgres/store.ts";
 import { Credentials, newToken } from "./service/actors.ts";
@@ -80,6 +80,7 @@ export async function startServer(config: Config, logStream?: DestinationStream)
     dispatch,
     credentials,
     metrics,
+    loadBoard: () => loadBoard({ ...context, credentials }, database, dispatch, config),
     requestsPerSecond: config.rateLimit,
     ready: () => store.housekeeping.ping(),
     log,
@@ -124,6 +125,25 @@ export async function startServer(config: Config, logStream?: DestinationStream)
     "Review Custody is ready",
   );
   return { url, newAdminToken: config.adminToken ? undefined : admin.token, stop };
+}
+
+/** Imported late, so that a replica which serves no page does not hold the board in memory. */
+async function loadBoard(
+  context: Context & { credentials: Credentials },
+  database: Database,
+  dispatch: Dispatch,
+  config: Config,
+): ReturnType<Doors["loadBoard"]> {
+  const [{ boardApp }, { boardQueries }, { sessionQueries }, { gitHubSignIn }] = await Promise.all([
+    import("./dashboard/app.ts"),
+    import("./postgres/board.ts"),
+    import("./postgres/board-sessions.ts"),
+    import("./github/sign-in.ts"),
+  ]);
+  const { clientId: id, clientSecret: secret } = config.app ?? {};
+  const signIn = id && secret ? gitHubSignIn(config.github, { id, secret }) : undefined;
+  const stores = { board: boardQueries(database), sessions: sessionQueries(database) };
+  return boardApp({ ...context, ...stores, signIn }, dispatch, config.rateLimit);
 }
 
 /** The admin token's hash, and the token itself if this start is the one that knows it. */

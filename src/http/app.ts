@@ -7,6 +7,7 @@ import { problemOf } from "../api/problem.ts";
 import type { Problem } from "../api/records.ts";
 import type { Actor } from "../custody/actor.ts";
 import { type RefusalCode, refuse } from "../custody/refusal.ts";
+import { BOARD_PATH } from "../dashboard/paths.ts";
 import type { Credentials } from "../service/actors.ts";
 import { DatabaseUnavailable } from "../service/outages.ts";
 import { type Dispatch, refuseOutage } from "./dispatch.ts";
@@ -19,6 +20,8 @@ export type Doors = {
   dispatch: Dispatch;
   credentials: Credentials;
   metrics: Metrics;
+  /** Called once, at the first request for a page. */
+  loadBoard(): Promise<Pick<Hono, "fetch">>;
   requestsPerSecond: number;
   /** Rejects unless a webhook could be stored. */
   ready(): Promise<void>;
@@ -39,7 +42,7 @@ function problemResponse(problem: Problem): Response {
 const refusal = (code: RefusalCode, detail: string, next: string): Response =>
   problemResponse(problemOf(refuse(code, detail, next)));
 
-export function httpApp({ dispatch, credentials, metrics, requestsPerSecond, ready, log }: Doors): Hono {
+export function httpApp({ dispatch, credentials, metrics, loadBoard, requestsPerSecond, ready, log }: Doors): Hono {
   const app = new Hono();
   const rateLimit = new RateLimit(requestsPerSecond);
   const limitBody = bodyLimit({
@@ -98,13 +101,18 @@ export function httpApp({ dispatch, credentials, metrics, requestsPerSecond, rea
     }),
   );
 
-  app.notFound(() =>
-    refusal(
+  let board: ReturnType<Doors["loadBoard"]> | undefined;
+  app.notFound(async (c) => {
+    if (BOARD_PATH.test(c.req.path)) {
+      board ??= loadBoard();
+      return (await board).fetch(c.req.raw);
+    }
+    return refusal(
       "not_found",
       "There is no such route.",
       "Operations are POST /api/v1/<name>; /api/v1/openapi.json lists them.",
-    ),
-  );
+    );
+  });
   app.onError((error, c) => {
     if (error instanceof DatabaseUnavailable) return problemResponse(problemOf(refuseOutage(error)));
     log.error({ err: error, path: c.req.path }, "A request failed");

@@ -1,0 +1,105 @@
+import type { PropsWithChildren } from "hono/jsx";
+import type { AgentPage, Page } from "../../service/board/lists.ts";
+import { SIDES, type Side } from "../../service/board/ports.ts";
+import { cursorOf } from "../cursor.ts";
+import { type Query, useFrame, useListHref } from "../frame.ts";
+import { AgentRows } from "../parts/agents.tsx";
+import { ListLayout, type ListProps } from "../parts/layout.tsx";
+import { More, Panel } from "../parts/panel.tsx";
+import { DecisionRows, DeliveryRows, MyTurnRows, TurnRows } from "../parts/rows.tsx";
+import { SIDE } from "../wording.ts";
+import { Summary } from "./overview.tsx";
+
+type PagedProps = { id: string; title: string; page: Page | AgentPage; query?: Query };
+
+function Paged({ id, title, page: { count, next }, query, children }: PropsWithChildren<PagedProps>) {
+  const href = useListHref(useFrame().path, { ...query, after: typeof next === "object" ? cursorOf(next) : next });
+  return (
+    <Panel id={id} title={title} count={count}>
+      {children}
+      {next && (
+        <footer>
+          <More href={href}>Next page</More>
+        </footer>
+      )}
+    </Panel>
+  );
+}
+
+export function MyTurnPage({ repositories, page }: ListProps & { page: Page }) {
+  return (
+    <ListLayout title="My turn" lead="What names you, and what only a maintainer can do." repositories={repositories}>
+      <Paged id="my-turn" title="Oldest first" page={page}>
+        <MyTurnRows page={page} />
+      </Paged>
+    </ListLayout>
+  );
+}
+
+export function DeliveriesPage({ repositories, page }: ListProps & { page: Page }) {
+  const lead = "Verdicts that are not on GitHub yet. Until they are, they approve nothing.";
+  return (
+    <ListLayout title="Pending deliveries" lead={lead} repositories={repositories}>
+      <Paged id="deliveries" title="Oldest first" page={page}>
+        <DeliveryRows page={page} />
+      </Paged>
+    </ListLayout>
+  );
+}
+
+export function DecisionsPage({ repositories, page }: ListProps & { page: Page }) {
+  return (
+    <ListLayout
+      title="Proposals and decisions"
+      lead="Work that stands still until somebody rules on it."
+      repositories={repositories}
+    >
+      <Paged id="decisions" title="Oldest first" page={page}>
+        <DecisionRows page={page} />
+      </Paged>
+    </ListLayout>
+  );
+}
+
+export function AgentsPage({ repositories, page }: ListProps & { page: AgentPage }) {
+  return (
+    <ListLayout title="Agents" lead="What each holds or owes, and when it last called." repositories={repositories}>
+      <Paged id="agents" title="By name" page={page}>
+        <AgentRows page={page} />
+      </Paged>
+    </ListLayout>
+  );
+}
+
+export function OpenPage({
+  repositories,
+  side,
+  who,
+  sides,
+}: ListProps & { side?: Side; who?: string; sides: [Side, Page][] }) {
+  const filters = (
+    <>
+      <select name="turn" aria-label="Turn">
+        <option value="">Every turn</option>
+        {SIDES.map((each) => (
+          <option value={each} selected={each === side}>
+            {SIDE[each].title}
+          </option>
+        ))}
+      </select>
+      <input name="who" value={who} aria-label="Waiting on" placeholder="Waiting on anybody" />
+    </>
+  );
+  const List = side ? Paged : Summary;
+  return (
+    <ListLayout title="Open subjects" lead="By turn, oldest first." repositories={repositories} filters={filters}>
+      {sides
+        .filter(([each, page]) => side || each !== "nobody" || page.count > 0)
+        .map(([turn, page]) => (
+          <List id={turn} title={SIDE[turn].title} page={page} path="/open" query={{ turn, who }}>
+            <TurnRows page={page} empty={who ? `Nothing here waits on ${who}.` : SIDE[turn].empty} />
+          </List>
+        ))}
+    </ListLayout>
+  );
+}

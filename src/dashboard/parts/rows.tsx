@@ -1,0 +1,93 @@
+import type { Child, PropsWithChildren } from "hono/jsx";
+import type { JSX } from "hono/jsx/jsx-runtime";
+import { nameOf } from "../../custody/actor.ts";
+import { verdictById } from "../../custody/review/verdict.ts";
+import type { Page, Row } from "../../service/board/lists.ts";
+import { subjectPath, useHref } from "../frame.ts";
+import { GATE_TONE, labelOf, VERDICT } from "../wording.ts";
+import { Icon } from "./icon.tsx";
+import { Age, Badge, nameOfSubject, Owes, Who } from "./marks.tsx";
+import { Empty } from "./panel.tsx";
+
+function SubjectRow({ row, why, children }: PropsWithChildren<{ row: Row; why?: Child }>) {
+  const { view, evaluation, step } = row;
+  const { state } = evaluation.gate;
+  return (
+    <li class="row">
+      <Icon name={state} tone={GATE_TONE[state]} label={`The gate is ${state}`} />
+      <div class="what">
+        <a href={useHref(subjectPath(view))}>{view.subject.title}</a>
+        <p>
+          <span class="ref">{nameOfSubject(view)}</span> {why && <span class="why">{why}</span>}
+        </p>
+      </div>
+      <div class="whose">
+        {children} {step && <Age since={step.since} now={view.now} />}
+      </div>
+    </li>
+  );
+}
+
+function Rows({ page, row, empty }: { page: Page; row: (row: Row) => Child; empty: JSX.Element }) {
+  return page.rows.length > 0 ? <ul class="rows">{page.rows.map(row)}</ul> : empty;
+}
+
+export function MyTurnRows({ page }: { page: Page }) {
+  const row = (row: Row) => (
+    <SubjectRow row={row} why={row.step?.detail}>
+      <Badge tone="accent">{labelOf(row.step?.action ?? "")}</Badge>
+    </SubjectRow>
+  );
+  const empty = (
+    <Empty title="Nothing waits on you">
+      Reviews that you are asked for, changes that you owe and a maintainer's decisions appear here.
+    </Empty>
+  );
+  return <Rows page={page} row={row} empty={empty} />;
+}
+
+export function TurnRows({ page, empty, brief }: { page: Page; empty: string; brief?: boolean }) {
+  const row = (row: Row) => (
+    <SubjectRow row={row} why={brief ? undefined : (row.step?.detail ?? row.evaluation.gate.reasons[0])}>
+      {row.step && <Owes step={row.step} />}
+    </SubjectRow>
+  );
+  return <Rows page={page} row={row} empty={<p class="none">{empty}</p>} />;
+}
+
+export function DeliveryRows({ page }: { page: Page }) {
+  const row = (row: Row) => {
+    const verdict = verdictById(row.view.subject, row.step?.verdictIds?.[0]);
+    if (verdict?.delivery.kind !== "pending_delivery") return null;
+    return (
+      <SubjectRow row={row} why={`${VERDICT[verdict.verdict].label}, not posted: ${verdict.delivery.reason}`}>
+        <Who id={verdict.delivery.owner} />
+      </SubjectRow>
+    );
+  };
+  const empty = (
+    <Empty title="Every review has reached GitHub">A verdict that is not posted yet waits here, with its reason.</Empty>
+  );
+  return <Rows page={page} row={row} empty={empty} />;
+}
+
+export function DecisionRows({ page }: { page: Page }) {
+  const row = (row: Row) => {
+    const handoff = row.view.subject.handoffs.find(({ id }) => id === row.step?.handoffId);
+    const proposed = handoff?.state === "proposed" && !handoff.advisory && handoff.note?.what;
+    return (
+      <SubjectRow
+        row={row}
+        why={proposed ? `${nameOf(handoff.from)} proposes: ${proposed.slice(0, 300)}` : row.step?.detail}
+      >
+        {row.step && <Owes step={row.step} />}
+      </SubjectRow>
+    );
+  };
+  const empty = (
+    <Empty title="Nothing waits for a decision">
+      Agents' proposals appear here, and work that only a person can move on.
+    </Empty>
+  );
+  return <Rows page={page} row={row} empty={empty} />;
+}

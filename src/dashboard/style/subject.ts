@@ -1,0 +1,70 @@
+/** A subject's page. */
+export const SUBJECT = `
+.subject { display: grid; grid-template: auto 1fr / 1fr 21rem; gap: 1rem; align-items: start; }
+.beside, .below { display: grid; gap: 1rem; }
+.beside { grid-area: 1 / 2 / 3; }
+.byline { display: flex; flex-wrap: wrap; align-items: center; gap: .25rem .6rem; }
+.byline > time { margin-left: auto; }
+
+.standing { display: grid; grid-template-columns: 1.75rem 1fr; gap: .9rem; padding: 1.1rem 1rem; background: var(--tint); }
+.standing > .icon { width: 1.75rem; height: 1.75rem; margin-top: .3rem; color: var(--tone); }
+.standing .state { color: var(--tone); font-size: .8125rem; font-weight: 600; }
+.standing h2 { font-size: 1.125rem; line-height: 1.35; letter-spacing: -.01em; }
+.standing li { margin-top: .25rem; }
+.step > div { display: flex; align-items: center; gap: .5rem; }
+.step .age { flex: none; margin-left: auto; }
+.step p { margin-top: .25rem; color: var(--soft); font-size: .8125rem; }
+.facts, .note { display: grid; grid-template-columns: 6.75rem 1fr; gap: .5rem .75rem; }
+.facts { padding: .85rem 1rem; }
+.facts dt, .note dt { color: var(--soft); }
+
+.entry, .rows > .entry { display: grid; align-content: start; gap: .55rem; padding: 1rem; }
+.findings { display: grid; gap: .5rem; }
+.findings li { display: grid; gap: .2rem; padding: .65rem .8rem; border: 1px solid var(--line); border-radius: 8px; }
+.findings .said { max-height: 20rem; overflow-y: auto; }
+.scope { padding: .75rem 1rem; border-bottom: 1px solid var(--line); }
+.axes { display: grid; grid-template-columns: 1fr 1fr; }
+.axes > * + * { border-left: 1px solid var(--line); }
+.sealed { padding: .6rem .8rem; border: 1px dashed var(--edge); border-radius: 8px; color: var(--soft); }
+
+summary { cursor: pointer; }
+.action > summary { font-weight: 550; }
+#operate .action > summary { padding: .7rem 1rem; }
+#operate .action > summary:hover { background: var(--page); }
+#operate summary:focus-visible { outline-offset: -3px; }
+#operate .action + .action { border-top: 1px solid var(--line); }
+#operate form { padding: 0 1rem 1rem; }
+.actions { display: grid; gap: .5rem; }
+.actions:empty { display: none; }
+.actions summary, .event summary { width: fit-content; color: var(--accent); font-size: .8125rem; }
+.actions form { margin-top: .5rem; padding: .85rem; border-radius: 8px; background: var(--page); }
+.actions form > button { justify-self: start; }
+
+.runs { display: grid; gap: 1.25rem; padding: 1rem; }
+.run { --rail: var(--line); }
+.run.current { --rail: var(--accent); }
+.run h3 { display: flex; align-items: center; gap: .5rem; }
+.run h3::before { content: ""; width: .875rem; height: .875rem; margin: 0 .5rem 0 .3125rem; border: 3px solid var(--edge); border-radius: 50%; }
+.current h3::before { border-color: var(--accent); }
+.event { position: relative; display: grid; grid-template-columns: 1.5rem 1fr auto; gap: .7rem; padding-top: .7rem; line-height: 1.5rem; }
+.event::before { content: ""; position: absolute; inset: 0 auto 0 calc(.75rem - 1px); width: 2px; background: var(--rail); }
+.event:last-child::before { height: 1rem; }
+.node { position: relative; display: grid; place-items: center; width: 1.5rem; height: 1.5rem; border-radius: 50%;
+  background: var(--tint); color: var(--tone); box-shadow: 0 0 0 3px var(--card); }
+.node .icon { width: .875rem; height: .875rem; }
+.event .ref, .event details { line-height: 1.5; }
+.event details > :not(summary) { margin-top: .5rem; }
+
+@media (max-width: 56rem) {
+  .subject { grid-template: none / 1fr; }
+  .beside { grid-area: auto; }
+}
+@media (max-width: 40rem) {
+  .axes, .note { grid-template-columns: 1fr; }
+  .axes > * + * { border-left: 0; border-top: 1px solid var(--line); }
+  .note { gap: 0; }
+  .note dd + dt { margin-top: .5rem; }
+  .event { grid-template-columns: 1.5rem 1fr; row-gap: 0; }
+  .event > time { grid-column: 2; }
+}
+`;

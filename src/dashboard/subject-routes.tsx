@@ -1,0 +1,77 @@
+import { Hono } from "hono";
+import { problemOf, type Reply } from "../api/problem.ts";
+import { refOf } from "../custody/evaluate/status.ts";
+import { isRefusal } from "../custody/refusal.ts";
+import { parseSubjectRef } from "../custody/subject-ref.ts";
+import { type Dispatch, refuseOutage } from "../http/dispatch.ts";
+import type { BoardContext } from "../service/board/ports.ts";
+import { detailOf, type Found, findSubject } from "../service/board/subject.ts";
+import { actorFor } from "../service/board/viewer.ts";
+import { type Action, DONE, inputOf, isAction } from "./actions.ts";
+import type { Cookies } from "./cookies.ts";
+import { type BoardEnv, type Request, subjectPath } from "./frame.ts";
+import { SubjectPage } from "./pages/subject.tsx";
+import { redirect, render, renderProblem } from "./render.tsx";
+
+const SUBJECT = "/r/:owner/:repo/:key";
+
+const noSuchSubject = (c: Request): Response =>
+  renderProblem(
+    c,
+    404,
+    "There is no such subject",
+    "Either the App has not seen it, or it is in a repository that you cannot see. Name one as acme/widgets#12.",
+  );
+
+export function subjectRoutes(context: BoardContext, dispatch: Dispatch, cookies: Cookies): Hono<BoardEnv> {
+  const routes = new Hono<BoardEnv>();
+
+  async function find(c: Request, typed: string): Promise<Found | undefined> {
+    const ref = parseSubjectRef(typed);
+    return ref && findSubject(context, c.var.viewer, ref);
+  }
+
+  function findByPath(c: Request): Promise<Found | undefined> {
+    const { owner, repo, key } = c.req.param() as Record<string, string>;
+    return find(c, key === "doc" ? `doc:${owner}/${repo}/${c.req.query("name") ?? ""}` : `${owner}/${repo}#${key}`);
+  }
+
+  async function act(c: Request, action: Action, { view, repository }: Found): Promise<Reply> {
+    const caller = await actorFor(context, c.var.viewer, repository).catch(refuseOutage);
+    if (isRefusal(caller)) return { ok: false, problem: problemOf(caller) };
+    return dispatch(caller, action, inputOf(action, c.var.form, refOf(view)), c.req.raw.signal);
+  }
+
+  routes.get("/go", async (c) => {
+    const found = await find(c, c.req.query("to") ?? "");
+    return found ? redirect(c, subjectPath(found.view)) : noSuchSubject(c);
+  });
+
+  routes.get(SUBJECT, async (c) => {
+    const found = await findByPath(c);
+    if (!found) return noSuchSubject(c);
+    const before = c.req.query("before")?.match(/^\d{1,15}$/)?.[0];
+    const detail = await detailOf(context, c.var.viewer, found, before ? Number(before) : undefined);
+    const done = cookies.take(c, "done");
+    return render(c, <SubjectPage {...detail} done={isAction(done) ? DONE[done] : undefined} />);
+  });
+
+  routes.post(SUBJECT, async (c) => {
+    const [found, action] = [await findByPath(c), c.var.form.get("operation")];
+    if (!found) return noSuchSubject(c);
+    if (!isAction(action)) return renderProblem(c, 400, "There is no such action", "Reload the page and try again.");
+    const reply = await act(c, action, found);
+    if (reply.ok) {
+      cookies.set(c, "done", action, 30_000);
+      return redirect(c, subjectPath(found.view));
+    }
+    // The refusal may be about a change that the attempt itself brought to light.
+    const detail = await detailOf(context, c.var.viewer, (await findByPath(c)) ?? found);
+    return render(
+      c,
+      <SubjectPage {...detail} refused={{ problem: reply.problem, form: c.var.form }} />,
+      reply.problem.status,
+    );
+  });
+  return routes;
+}

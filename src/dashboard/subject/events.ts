@@ -1,0 +1,207 @@
+import { type ActorId, nameOf } from "../../custody/actor.ts";
+import { listNames } from "../../custody/names.ts";
+import type { Note } from "../../custody/note.ts";
+import type { Finding, VerdictWord } from "../../custody/review/verdict.ts";
+import { short } from "../../custody/subject.ts";
+import type { StoredEvent } from "../../service/store.ts";
+import type { IconName } from "../parts/icon.tsx";
+import { labelOf, type Tone, VERDICT } from "../wording.ts";
+
+/** The fields of events that the timeline reads. Each type has only some. */
+type Data = Partial<
+  Record<"reason" | "why" | "detail" | "outcome" | "slot" | "kind" | "axis" | "decision" | "action", string> &
+    Record<"replaces" | "succeeds" | "reviewer" | "partner" | "author" | "from" | "login" | "command", string> &
+    Record<"proofUrl" | "url" | "revision" | "fromRevision" | "rebuttal" | "handoffId", string> & {
+      to: ActorId | ActorId[];
+      holders: ActorId[];
+      reasons: string[];
+      spent: number;
+      verdict: VerdictWord;
+      note: string | Note;
+      delivery: { reason: string };
+      result: { verdict?: VerdictWord; revision?: string; summary?: string; findings?: Finding[]; axis?: string };
+    }
+>;
+
+/** One line of the timeline. `says` follows the event's actor, if it has one. */
+export type Told = {
+  says: string;
+  icon?: IconName;
+  tone?: Tone;
+  because?: string;
+  proofUrl?: string;
+  note?: Note;
+  handoffId?: string;
+  /** A result that moved nothing, and is kept as evidence. */
+  kept?: Data["result"];
+};
+
+const names = (ids: ActorId | ActorId[] | undefined): string => listNames([ids ?? []].flat());
+const WORK: Record<string, string> = { review: "the review", implement: "the work", task_done: "the verification" };
+const DECIDED: Record<string, string> = { approve: "to approve", revise: "to send it back", reject: "to reject" };
+const VERDICT_ICON = { approved: "clear", changes_requested: "blocked", commented: "comment" } as const;
+
+const verdictTold = ({ verdict = "commented" }: Data, where = ""): Told => ({
+  says: `${VERDICT[verdict].did}${where}`,
+  icon: VERDICT_ICON[verdict],
+  tone: VERDICT[verdict].tone,
+});
+
+const TELL: Record<string, (data: Data, event: StoredEvent) => Told> = {
+  subject_seen: (_, { actor }) => ({ says: actor ? "opened it" : "First seen" }),
+  revision_moved: ({ from = "" }, { actor }) => ({
+    says: `${actor ? "moved" : "Moved"} it on from ${short(from)}`,
+    icon: "commit",
+  }),
+  base_changed: ({ from, to }) => ({ says: `The base changed from ${from} to ${to}`, icon: "commit" }),
+  made_draft: () => ({ says: "Made a draft" }),
+  made_ready: () => ({ says: "Marked ready for review" }),
+  closed: (_, { actor }) => ({ says: actor ? "closed it" : "Closed", icon: "flag" }),
+  reopened: (_, { actor }) => ({ says: actor ? "reopened it" : "Reopened", icon: "flag" }),
+  merged: (_, { actor }) => ({ says: actor ? "merged it" : "Merged", icon: "flag", tone: "good" }),
+  gate_bypassed: ({ reasons }) => ({
+    says: "went past a gate that was not clear",
+    because: reasons?.join(" "),
+    icon: "flag",
+    tone: "bad",
+  }),
+  author_declared: () => ({ says: "declared authorship" }),
+  author_settled: ({ author }) => ({ says: `ruled that ${names(author)} is the author`, icon: "flag" }),
+
+  lease_granted: ({ slot = "review", replaces }) => ({
+    says: `took custody of ${WORK[slot]}${replaces ? `, in place of ${nameOf(replaces)}` : ""}`,
+    icon: "lease",
+    tone: "accent",
+  }),
+  lease_released: ({ outcome, reason }) => ({ says: `no longer holds it: ${outcome}`, because: reason, icon: "lease" }),
+  lease_fenced: ({ holders, why }) => ({
+    says: `The lease of ${names(holders)} was fenced`,
+    because: why,
+    icon: "lease",
+    tone: "wait",
+  }),
+  result_fenced: ({ result, detail }) => ({
+    says: `sent a result${result?.revision ? ` for ${short(result.revision)}` : ""}, which was fenced and changed nothing`,
+    because: detail,
+    kept: result,
+    icon: "fenced",
+    tone: "wait",
+  }),
+
+  verdict_recorded: (data) => verdictTold(data),
+  review_seen: (data, { revision }) => ({
+    ...verdictTold(
+      data,
+      ` on GitHub${data.revision && data.revision !== revision ? `, for ${short(data.revision)}` : ""}`,
+    ),
+    proofUrl: data.proofUrl,
+  }),
+  delivery_pending: ({ delivery }) => ({
+    says: "left the delivery pending",
+    because: delivery?.reason,
+    icon: "waiting",
+  }),
+  verdict_delivered: ({ proofUrl }) => ({
+    says: "has the review on GitHub, read back",
+    proofUrl,
+    icon: "proof",
+    tone: "good",
+  }),
+  verdict_posted: ({ url }) => ({ says: "has the review on GitHub too", proofUrl: url, icon: "proof" }),
+  verdict_returned: ({ to }) => ({ says: `returned the verdict to ${names(to)}`, icon: "arrow" }),
+  verdict_superseded: ({ why }) => ({
+    says: "had a verdict superseded before it was posted",
+    because: why,
+    icon: "fenced",
+  }),
+  verdict_withdrawn: ({ reviewer, reason }, { actor }) => ({
+    says: actor ? `withdrew the verdict of ${names(reviewer)}` : `The verdict of ${names(reviewer)} was withdrawn`,
+    because: reason,
+    icon: "fenced",
+  }),
+  posting_failed: ({ reason }) => ({
+    says: "has a review that could not be posted",
+    because: reason,
+    icon: "blocked",
+    tone: "bad",
+  }),
+  proof_rejected: ({ detail }) => ({
+    says: "gave a proof that was rejected",
+    because: detail,
+    icon: "proof",
+    tone: "bad",
+  }),
+  objection_lifted: ({ succeeds }) => ({
+    says: `answered in place of ${names(succeeds)}, which lifts their objection`,
+  }),
+  approval_carried: ({ fromRevision = "" }) => ({
+    says: `has an approval carried over from ${short(fromRevision)}`,
+    icon: "clear",
+    tone: "good",
+  }),
+
+  review_requested: ({ to, note, rebuttal }) => ({
+    says: `asked ${names(to)} for a review`,
+    because: rebuttal,
+    note: typeof note === "object" ? note : undefined,
+    icon: "arrow",
+  }),
+  request_fenced: ({ why }) => ({ says: "A request for review ended", because: why }),
+  handoff_sent: ({ kind, to, handoffId }) => ({
+    says: `sent a ${kind} handoff to ${names(to)}`,
+    handoffId,
+    icon: "arrow",
+  }),
+  handoff_answered: ({ kind, handoffId }) => ({ says: `answered a ${kind} handoff`, handoffId, icon: "comment" }),
+  handoff_done: () => ({ says: "A handoff was completed" }),
+  handoff_fenced: ({ why }) => ({ says: "A handoff ended", because: why }),
+  proposal_made: ({ to, handoffId }) => ({ says: `proposed work for ${names(to)}`, handoffId, icon: "arrow" }),
+  proposal_superseded: () => ({ says: "replaced an earlier proposal" }),
+  repair_spent: ({ spent }) => ({ says: `Repair round ${spent} was spent` }),
+
+  decided: ({ decision = "", note }) => ({
+    says: `decided ${DECIDED[decision]}`,
+    because: typeof note === "string" ? note : undefined,
+    icon: "flag",
+    tone: "accent",
+  }),
+  reassigned: ({ from, to, reason }) => ({
+    says: `reassigned it${from ? ` from ${nameOf(from)}` : ""} to ${names(to)}`,
+    because: reason,
+    icon: "flag",
+    tone: "accent",
+  }),
+  overridden: ({ reason }) => ({ says: "overrode the gate", because: reason, icon: "flag", tone: "bad" }),
+  reviewer_assigned: () => ({ says: "was picked to review", icon: "arrow" }),
+  assignment_failed: ({ login, reason }) => ({ says: `${login} could not be asked to review`, because: reason }),
+  reminded: () => ({ says: "was reminded" }),
+  command_refused: ({ command, detail }) => ({ says: `gave a command that was refused: ${command}`, because: detail }),
+
+  duo_asked_for: () => ({ says: "asked for a review duo", icon: "duo" }),
+  duo_started: ({ partner }) => ({
+    says: `started a review duo ${partner ? `with ${nameOf(partner)}` : "alone"}`,
+    icon: "duo",
+    tone: "accent",
+  }),
+  axis_recorded: ({ axis }) => ({ says: `sent the ${axis} axis, sealed`, icon: "duo" }),
+  duo_reported: () => ({ says: "has both axes in, and the duo reported", icon: "duo", tone: "accent" }),
+  duo_stale: ({ reason }) => ({ says: "The duo went stale", because: reason, icon: "duo" }),
+  duo_canceled: ({ reason }, { actor }) => ({
+    says: actor ? "canceled the duo" : "The duo was canceled",
+    because: reason,
+    icon: "duo",
+  }),
+  duo_reviewer_replaced: ({ replaces }) => ({ says: `took the place of ${names(replaces)} in the duo`, icon: "duo" }),
+  duo_went_solo: ({ replaces }) => ({ says: `goes on alone, without ${names(replaces)}`, icon: "duo" }),
+  supplement_sealed: ({ axis }) => ({ says: `sent a supplement on ${axis}, sealed`, icon: "duo" }),
+  supplement: ({ result }) => ({
+    says: `sent a supplement on ${result?.axis}, which moves nothing`,
+    kept: result,
+    icon: "duo",
+  }),
+};
+
+/** The history outlives versions, so a type that this one does not know is shown by its name. */
+export function tell(event: StoredEvent): Told {
+  return TELL[event.type]?.(event.data, event) ?? { says: labelOf(event.type) };
+}

@@ -1,0 +1,82 @@
+import { type Actor, nameOf } from "../../custody/actor.ts";
+import type { View } from "../../custody/draft.ts";
+import { namesOf } from "../../custody/evaluate/evaluate.ts";
+import { presentHandoff } from "../../custody/evaluate/status.ts";
+import { type Handoff, isLive, owedBy } from "../../custody/handoff/handoff.ts";
+import { listNames } from "../../custody/names.ts";
+import { Badge, Said, When, Who } from "../parts/marks.tsx";
+import { Panel } from "../parts/panel.tsx";
+import { ActionForm, Decision, Lines } from "./forms.tsx";
+import { NoteParts } from "./note.tsx";
+
+type HandoffsProps = { view: View; actor: Actor; canAnswer: boolean; canOperate: boolean };
+
+const ASKS: Record<Handoff["kind"], string> = {
+  review: "asks for a review by",
+  work: "passes work to",
+  decision: "asks for a decision by",
+  discussion: "asks for the view of",
+  revision: "sent it back to",
+  notice: "has news for",
+};
+
+/** A handoff's words as this reader may see them, which is as the API would give them. */
+export function HandoffText({ handoff, reader }: { handoff: Handoff; reader: Actor }) {
+  const { note, text, answers } = presentHandoff(handoff, reader);
+  const withheld = handoff.advisory
+    ? "Advice is private."
+    : "The sender's own view is hidden until it has been answered.";
+  return (
+    <>
+      <NoteParts note={note} />
+      <Said text={text} />
+      {note !== handoff.note && <p class="sealed">{withheld}</p>}
+      {answers.map((answer) => (
+        <Said text={"text" in answer && answer.text ? `${nameOf(answer.actor)}: ${answer.text}` : undefined} />
+      ))}
+    </>
+  );
+}
+
+function OpenHandoff({ view, actor, canAnswer, canOperate, handoff }: HandoffsProps & { handoff: Handoff }) {
+  const { id, kind, from, to, at, state, leaseId } = handoff;
+  const isProposal = state === "proposed";
+  const isDecidable = canOperate && (isProposal || kind === "decision");
+  const isMine = !leaseId && kind !== "review" && owedBy(handoff).some((name) => namesOf(actor).includes(name));
+  return (
+    <li class="entry">
+      <div class="byline">
+        <Who id={from} /> {`${isProposal ? "proposes work for" : ASKS[kind]} ${listNames(to)}`}{" "}
+        {isProposal && <Badge tone="wait">Waits for a decision</Badge>} <When at={at} now={view.now} />
+      </div>
+      <HandoffText handoff={handoff} reader={actor} />
+      <div class="actions">
+        {isDecidable && (
+          <ActionForm operation="decide" label="Decide" hidden={{ handoffId: id }} open>
+            <Decision choices={{ approve: "Approve", revise: "Send back", reject: "Reject" }} />
+          </ActionForm>
+        )}
+        {canAnswer && isMine && (
+          <ActionForm operation="answer_handoff" label="Answer" hidden={{ handoffId: id }} open={!isDecidable}>
+            <Lines name="text" label="Your answer" most={10_000} required />
+            <button type="submit">Send the answer</button>
+          </ActionForm>
+        )}
+      </div>
+    </li>
+  );
+}
+
+export function Handoffs(props: HandoffsProps) {
+  const open = props.view.subject.handoffs.filter((handoff) => isLive(handoff) && handoff.kind !== "notice");
+  if (open.length === 0) return null;
+  return (
+    <Panel id="handoffs" title="Open handoffs" count={open.length}>
+      <ul class="rows">
+        {open.map((handoff) => (
+          <OpenHandoff {...props} handoff={handoff} />
+        ))}
+      </ul>
+    </Panel>
+  );
+}

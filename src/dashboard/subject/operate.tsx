@@ -1,0 +1,58 @@
+import { liveActors } from "../../custody/draft.ts";
+import { openRevisionRequests } from "../../custody/handoff/handoff.ts";
+import { escalations } from "../../custody/handoff/repairs.ts";
+import { unique } from "../../custody/names.ts";
+import { short } from "../../custody/subject.ts";
+import type { Judged } from "../../service/board/lists.ts";
+import { Panel } from "../parts/panel.tsx";
+import { ActionForm, Decision, Line, Lines } from "./forms.tsx";
+
+/** What an operator can do to the subject as a whole. A verdict and a proposal carry their own forms. */
+export function Operate({ view, evaluation: { gate, turn } }: Judged) {
+  const { revision } = view.subject;
+  const isHeld = openRevisionRequests(view.subject).length + escalations(view).length > 0;
+  const owing = unique(turn.flatMap(({ actor }) => actor ?? []));
+  return (
+    <Panel id="operate" title="As an operator">
+      <datalist id="actors">
+        {liveActors(view).map(({ id }) => (
+          <option value={id} />
+        ))}
+      </datalist>
+      {gate.author.kind === "unknown" && (
+        <ActionForm operation="declare_author" label="Name the author" hidden={{ revision }} open>
+          <Line name="author" label="Author (blank for yourself)" list="actors" />
+          <button type="submit" class="primary">
+            Record the author
+          </button>
+        </ActionForm>
+      )}
+      <ActionForm
+        operation="decide"
+        label={isHeld ? "Approve or revise" : "Revise"}
+        about={`Sending it back to its author holds the gate until they answer.${isHeld ? " Approving lets the work go on; it is no review." : ""}`}
+      >
+        <Decision choices={{ approve: isHeld ? "Approve" : undefined, revise: "Send back" }} />
+      </ActionForm>
+      <ActionForm operation="reassign" label="Reassign" about="Moves the review, or other work, to a successor.">
+        <Line name="to" label="To (an agent's name, or @login)" list="actors" required />
+        {owing.length > 1 && <Line name="from" label="From" />}
+        <Lines name="reason" label="Reason" most={2000} required />
+        <button type="submit">Reassign</button>
+      </ActionForm>
+      {gate.state !== "clear" && (
+        <ActionForm
+          operation="override"
+          label="Override"
+          about="Clears the gate for this revision alone, whatever the reviews say. The check shows your name and reason."
+          hidden={{ revision }}
+        >
+          <Lines name="reason" label="Reason" most={2000} required />
+          <button type="submit" class="danger">
+            Override for {short(revision)}
+          </button>
+        </ActionForm>
+      )}
+    </Panel>
+  );
+}

@@ -1,0 +1,34 @@
+import type { VerdictWord } from "../custody/review/verdict.ts";
+import type { Side } from "../service/board/ports.ts";
+
+export type Tone = "good" | "wait" | "bad" | "plain" | "accent";
+
+export const GATE_TONE = { clear: "good", waiting: "wait", blocked: "bad" } as const;
+
+export const VERDICT: Record<VerdictWord, { label: string; did: string; tone: Tone }> = {
+  approved: { label: "Approved", did: "approved", tone: "good" },
+  changes_requested: { label: "Changes requested", did: "requested changes", tone: "bad" },
+  commented: { label: "Commented", did: "commented", tone: "plain" },
+};
+
+export const SIDE: Record<Side, { title: string; empty: string }> = {
+  maintainer: { title: "Maintainer's turn", empty: "Nothing needs a ruling." },
+  reviewer: { title: "Reviewer's turn", empty: "Nothing waits for a review." },
+  author: { title: "Author's turn", empty: "No author owes a change." },
+  merge: { title: "Ready to merge", empty: "Nothing is ready yet." },
+  nobody: { title: "Nobody's turn", empty: "Issues and documents come here once their review is complete." },
+};
+
+/** A word of the API, such as `mark_ready`, as a label. */
+export const labelOf = (word: string): string => `${word.charAt(0).toUpperCase()}${word.slice(1).replaceAll("_", " ")}`;
+
+export const MINUTE_MS = 60_000;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
+
+export function duration(ms: number): string {
+  if (ms < 1000) return "<1 s";
+  if (ms < MINUTE_MS) return `${Math.floor(ms / 1000)} s`;
+  if (ms < HOUR_MS) return `${Math.floor(ms / MINUTE_MS)} min`;
+  return ms < 2 * DAY_MS ? `${Math.floor(ms / HOUR_MS)} h` : `${Math.floor(ms / DAY_MS)} days`;
+}

@@ -1,0 +1,124 @@
+import type { BoardQueries, NamedRepository, Selection } from "../service/board/ports.ts";
+import type { StoredEvent } from "../service/store.ts";
+import type { Sql } from "./database.ts";
+
+/** Adds a value to a query, and gives its placeholder. */
+type Bind = (value: unknown, type: string) => string;
+
+/** A SELECT, up to the end of its WHERE, that one index answers in order for each `part.id`. */
+type Scan = { parts: string; select: string; order: string };
+
+const PLACE = "since, subject_id, key";
+const ENTRIES = `SELECT ${PLACE} FROM inbox_entries WHERE`;
+const TURN_ORDER = "coalesce(turn_since, 'epoch'), id";
+
+function scansFor(selection: Selection, bind: Bind): Scan[] {
+  const repositories = bind(selection.repositoryIds, "bigint[]");
+  if (selection.list === "side") {
+    const select = `SELECT coalesce(turn_since, 'epoch') AS since, id AS subject_id, '' AS key FROM subjects
+      WHERE state = 'open' AND side_of(turn_action) = ${bind(selection.side, "text")} AND repository_id = part.id`;
+    return [{ parts: repositories, select, order: TURN_ORDER }];
+  }
+  if (selection.list === "action") {
+    const select = `${ENTRIES} action IN ('deliver', 'decide') AND action = ${bind(selection.action, "text")}
+      AND repository_id = part.id`;
+    return [{ parts: repositories, select, order: PLACE }];
+  }
+  const { names, side, operated = [] } = selection;
+  const onSide = side ? `side_of(action) = ${bind(side, "text")}` : "action <> 'read'";
+  const own = `${ENTRIES} recipient = part.id AND own AND ${onSide} AND repository_id = ANY(${repositories})`;
+  const forOperators = `${ENTRIES} recipient = 'operators' AND split_part(key, ' ', 2) IN ('operators', 'declarers')
+    AND repository_id = part.id`;
+  return [
+    { parts: bind(names, "text[]"), select: own, order: PLACE },
+    ...(operated.length > 0 ? [{ parts: bind(operated, "bigint[]"), select: forOperators, order: PLACE }] : []),
+  ];
+}
+
+/**
+ * The rows that can be among the first `limit` of all parts together. It looks at the first row of each part; the part
+ * whose first row comes nth can then give at most `limit - n + 1`. The cost does not depend on how long the parts are.
+ */
+function candidates({ parts, select, order }: Scan, merged: string, limit: string): string {
+  const first = (count: string): string => `LATERAL (${select} ORDER BY ${order} LIMIT ${count}) found`;
+  return `SELECT found.* FROM (
+      SELECT part.id, row_number() OVER (ORDER BY ${merged}) AS rank FROM unnest(${parts}) part(id), ${first("1")}
+      ORDER BY rank LIMIT ${limit}
+    ) part, ${first(`${limit} - part.rank + 1`)}`;
+}
+
+export function boardQueries(sql: Sql): BoardQueries {
+  function query<Row>(write: (bind: Bind) => string): Promise<Row[]> {
+    const values: unknown[] = [];
+    const text = write((value, type) => `$${values.push(value)}::${type}`);
+    return sql.query<Row>(text, values);
+  }
+
+  return {
+    repositories: (among) =>
+      query<NamedRepository>((bind) => {
+        const scope =
+          among &&
+          `AND (id = ANY(${bind(among.ids, "bigint[]")}) OR split_part(lower(full_name), '/', 1) = ANY(${bind(among.owners, "text[]")}))`;
+        return `SELECT id, full_name AS "fullName" FROM repositories WHERE state = 'active' ${scope ?? ""}
+          ORDER BY lower(full_name)`;
+      }),
+
+    async places(selection, limit, after) {
+      const rows = await query<{ since: Date; subject_id: string; key: string }>((bind) => {
+        const most = bind(limit, "int");
+        const start = after && [bind(after.since, "timestamptz"), bind(after.subjectId, "text")];
+        if (after && selection.list !== "side") start?.push(bind(after.key, "text"));
+        const scans = scansFor(selection, bind).map((scan) => {
+          const select = start ? `${scan.select} AND (${scan.order}) > (${start.join(", ")})` : scan.select;
+          return candidates({ ...scan, select }, PLACE, most);
+        });
+        return `SELECT * FROM (${scans.join(" UNION ALL ")}) candidates ORDER BY ${PLACE} LIMIT ${most}`;
+      });
+      return rows.map(({ since, subject_id, key }) => ({ since: since.toISOString(), subjectId: subject_id, key }));
+    },
+
+    async count(selection, most) {
+      const [row] = await query<{ count: number }>((bind) => {
+        const limit = bind(most, "int");
+        const scans = scansFor(selection, bind).map(
+          ({ parts, select, order }) =>
+            `SELECT FROM unnest(${parts}) part(id), LATERAL (${select} ORDER BY ${order} LIMIT ${limit}) found`,
+        );
+        return `SELECT count(*) FROM (${scans.join(" UNION ALL ")} LIMIT ${limit}) counted`;
+      });
+      return row?.count ?? 0;
+    },
+
+    async eventsBefore(subjectId, before, limit) {
+      const rows = await sql.query<Omit<StoredEvent, "at" | "actor"> & { at: Date; actor: string | null }>(
+        "SELECT id, at, type, revision, actor, data FROM events WHERE subject_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3",
+        [subjectId, before ?? Number.MAX_SAFE_INTEGER, limit],
+      );
+      return rows.reverse().map((row) => ({ ...row, at: row.at.toISOString(), actor: row.actor ?? undefined }));
+    },
+
+    async lastReviewed(repositoryIds, days, reviews) {
+      const rows = await query<{ subject_id: string }>((bind) => {
+        const [limit, order] = [bind(reviews, "int"), "at DESC, event DESC"];
+        const select = `SELECT at, id AS event, subject_id FROM events WHERE type IN ('verdict_recorded', 'review_seen')
+          AND substring(subject_id FROM '^[0-9]+') = part.id AND at > now() - ${bind(days, "int")} * interval '1 day'`;
+        const found = candidates({ parts: bind(repositoryIds, "text[]"), select, order }, order, limit);
+        return `SELECT DISTINCT subject_id FROM (${found} ORDER BY ${order} LIMIT ${limit}) newest`;
+      });
+      return rows.map((row) => row.subject_id);
+    },
+
+    async milestones(subjectIds) {
+      const rows = await sql.query<{ subject_id: string; at: Date; data: { verdictId?: string } }>(
+        "SELECT subject_id, at, data FROM events WHERE subject_id = ANY($1) AND type IN ('made_ready', 'verdict_delivered')",
+        [subjectIds],
+      );
+      return rows.map(({ subject_id, at, data }) => ({
+        subjectId: subject_id,
+        at: at.toISOString(),
+        deliveredVerdictId: data.verdictId,
+      }));
+    },
+  };
+}

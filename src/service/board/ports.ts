@@ -1,0 +1,69 @@
+import type { Account, ActorId } from "../../custody/actor.ts";
+import type { Time } from "../../custody/time.ts";
+import type { Credentials } from "../actors.ts";
+import type { Context } from "../context.ts";
+import type { StoredEvent } from "../store.ts";
+
+/** Whose kind of turn it is. The migration's `side_of` maps each action to one. */
+export const SIDES = ["maintainer", "reviewer", "author", "merge", "nobody"] as const;
+export type Side = (typeof SIDES)[number];
+
+/** Where a step stands in a list, oldest first. Without a `key` it is the subject's first step. */
+export type Place = { since: Time; subjectId: string; key: string };
+
+export type Selection = { repositoryIds: number[] } & (
+  | { list: "side"; side: Side }
+  | { list: "action"; action: "deliver" | "decide" }
+  /** What these names owe, and what only an operator can do in the repositories `operated`. */
+  | { list: "owed"; names: ActorId[]; side?: Side; operated?: number[] }
+);
+
+export type NamedRepository = { id: number; fullName: string };
+
+export interface BoardQueries {
+  /** The active ones, by name. Without `among`, all. */
+  repositories(among?: { ids: number[]; owners: string[] }): Promise<NamedRepository[]>;
+  places(selection: Selection, limit: number, after?: Place): Promise<Place[]>;
+  /** Stops counting at `most`. */
+  count(selection: Selection, most: number): Promise<number>;
+  /** The newest events of a subject, oldest first. */
+  eventsBefore(subjectId: string, before: number | undefined, limit: number): Promise<StoredEvent[]>;
+  /** The subjects of the newest reviews. */
+  lastReviewed(repositoryIds: number[], days: number, reviews: number): Promise<string[]>;
+  /** When these subjects left draft, and when their verdicts reached GitHub. */
+  milestones(subjectIds: string[]): Promise<{ subjectId: string; at: Time; deliveredVerdictId?: string }[]>;
+}
+
+/** What GitHub says of somebody who has signed in with it. */
+export type Person = { account: Account; repositories: { id: number; maintains: boolean }[] };
+
+export type StoredSession = {
+  credential: string;
+  /** Absent for an operator's token. */
+  person?: Person & { sharedAtSignIn: boolean };
+};
+
+export interface SessionStore {
+  /** Also removes sessions that have expired. */
+  add(id: string, session: StoredSession, lifeMs: number): Promise<void>;
+  find(id: string): Promise<(StoredSession & { checkedAt: Time; now: Time }) | undefined>;
+  recheck(id: string, person: StoredSession["person"]): Promise<void>;
+  remove(id: string): Promise<void>;
+}
+
+/** GitHub's OAuth flow for the App, and what is read with a person's own token. A failure is a GitHubFailure. */
+export interface SignIn {
+  authorizeUrl(attempt: { redirectUri: string; state: string; verifier: string }): string;
+  exchange(grant: { redirectUri: string; code: string; verifier: string }): Promise<string>;
+  /** Undefined once the token has expired or was revoked. */
+  person(token: string): Promise<Person | undefined>;
+  canRead(token: string, repository: NamedRepository): Promise<boolean>;
+}
+
+export type BoardContext = Context & {
+  board: BoardQueries;
+  sessions: SessionStore;
+  credentials: Credentials;
+  /** Absent when the App has no client id and secret. */
+  signIn?: SignIn;
+};

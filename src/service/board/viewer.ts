@@ -1,0 +1,58 @@
+import { type Account, type Actor, personActor, reaches } from "../../custody/actor.ts";
+import { type Refusal, refuse } from "../../custody/refusal.ts";
+import type { StoredRepository } from "../store.ts";
+import type { BoardContext, NamedRepository } from "./ports.ts";
+
+/** Who is looking at the board: an operator's token, or a person known to GitHub. */
+export type Viewer =
+  | { via: "token"; actor: Actor }
+  | {
+      via: "github";
+      actor: Actor;
+      account: Account;
+      token: string;
+      /** Agents use this login too, so nothing done under it is a person's word. */
+      shared: boolean;
+      maintained: Set<number>;
+    };
+
+/** Whether to offer an operator's work. For a person this may be minutes old; `actorFor` has the last word. */
+export function operates(viewer: Viewer, repository: NamedRepository): boolean {
+  if (viewer.via === "token") return reaches(viewer.actor, repository);
+  return !viewer.shared && viewer.maintained.has(repository.id);
+}
+
+/** The viewer as the rules see them in one repository. */
+export function actorIn(viewer: Viewer, repository: NamedRepository): Actor {
+  return { ...viewer.actor, role: operates(viewer, repository) ? "operator" : "member" };
+}
+
+export function visibleRepositories({ board }: BoardContext, { actor }: Viewer): Promise<NamedRepository[]> {
+  if (actor.admin) return board.repositories();
+  return board.repositories({
+    ids: actor.repos.flatMap(({ id }) => id ?? []),
+    owners: actor.repos.flatMap(({ name }) => (name.endsWith("/*") ? name.slice(0, -2) : [])),
+  });
+}
+
+/** The viewer as the caller of an operation, with the permission that GitHub gives them at this moment. */
+export async function actorFor(
+  context: BoardContext,
+  viewer: Viewer,
+  repository: StoredRepository,
+): Promise<Actor | Refusal> {
+  if (viewer.via === "token") return viewer.actor;
+  const { account, actor } = viewer;
+  if (viewer.shared) {
+    return refuse(
+      "forbidden",
+      `Agents share the login ${account.login}, so it carries nobody's authority.`,
+      "Sign in with an operator's token.",
+    );
+  }
+  const { answer: role } = await context.github.reader(repository).answer(0, { kind: "role", account });
+  if (role !== "maintain" && role !== "write") {
+    return refuse("forbidden", `${account.login} may not write to ${repository.fullName}.`, "Ask a maintainer.");
+  }
+  return { ...personActor(account, role, actor.createdAt), repos: actor.repos };
+}
