@@ -5,6 +5,8 @@ const MAX_GLOB_LENGTH = 500;
 const MAX_ALTERNATIVES = 64;
 const MAX_STARS_IN_A_NAME = 3;
 
+const SEVERAL = "looks like several globs: write a list, and no space after a comma in braces";
+
 const INNERMOST_BRACES = /\{([^{}]*)\}/;
 // "s": a line break in a file's name must not slip past a wildcard. `debug` makes a bad range throw.
 const NAME_OPTIONS = {
@@ -54,13 +56,15 @@ function syntaxProblem(glob: string): string | undefined {
   if (glob === "") return "is empty";
   if (glob.startsWith("!")) return 'has more than one "!"';
   if (glob.includes("\\")) return 'has a backslash: separate folders with "/", and write a literal * as [*]';
-  if (/,\s|\n/.test(glob)) return "looks like several globs: write a list, and no space after a comma in braces";
+  if (/[,*/]\s|\n/.test(glob)) return SEVERAL;
+  if (glob.startsWith("-")) return 'begins with "-": put a space after the dash of a list';
   if (/^\^|[?*+@!]\(|\||\{[^{}]*\.\.[^{}]*\}/.test(glob)) return "is not a plain glob: use *, **, ?, [a-z] and {a,b}";
 
   const patterns = alternativesOf(glob);
   if (patterns.length > MAX_ALTERNATIVES) return `has more than ${MAX_ALTERNATIVES} alternatives in braces`;
   for (const name of new Set(patterns.flatMap((pattern) => pattern.split("/")))) {
     if (/[{}]/.test(name)) return "has a brace without its partner";
+    if (/(?<!\[),/.test(name)) return SEVERAL;
     if (name === "..") return 'has "..": a glob starts at the root of the repository';
     if ((name.match(/\*+/g)?.length ?? 0) > MAX_STARS_IN_A_NAME) {
       return `has more than ${MAX_STARS_IN_A_NAME} stars in one name, which is too slow to match`;

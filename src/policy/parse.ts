@@ -79,7 +79,10 @@ function problemsOf(issue: z.core.$ZodIssue, source: YamlSource): Problem[] {
       .map((key) => ({ ...source.locate([...issue.path, key], "key"), message: describeUnknownKey(key, issue.path) }));
   }
   const key = issue.path.findLast((step) => typeof step === "string");
-  return [{ ...source.locate(issue.path, "value"), message: key ? `${key}: ${issue.message}` : issue.message }];
+  // "agent: codex" and "priority: high" are mappings to YAML.
+  const isSplit = typeof issue.path.at(-1) === "number" && issue.message.endsWith("found a mapping");
+  const message = `${issue.message}${isSplit ? '; put quotes around a value that holds ": "' : ""}`;
+  return [{ ...source.locate(issue.path, "value"), message: key ? `${key}: ${message}` : message }];
 }
 
 /** Counted before the values are checked, since checking them is the work that these limits bound. */

@@ -7,6 +7,7 @@ import {
   expected,
   flag,
   glob,
+  labels,
   listOf,
   oneOf,
   reviewer,
@@ -43,7 +44,7 @@ const ruleFields = {
   base: listOf(glob)
     .prefault([])
     .describe("Applies when the base branch matches one of these globs. A leading ! excludes."),
-  labels: listOf(text("a label")).prefault([]).describe("Applies when any of these labels is set, in any letter case."),
+  labels: labels.prefault([]).describe("Applies when any of these labels is set, in any letter case."),
   approvals: count(0).prefault(1).describe("How many approvals this rule needs."),
   human_approvals: humanApprovals,
   reviewers,

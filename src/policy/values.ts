@@ -71,10 +71,30 @@ export function listOf<Entry extends string>(entry: z.ZodType<Entry>): z.ZodType
     .transform((entries) => [...new Set(entries)]);
 }
 
+/** What an editor or a web page slips in. A condition with it would never hold, and its rule would guard nothing. */
+function pastingProblem(value: string): string | undefined {
+  if (/^[“”‘’„]|[“”‘’]$/.test(value)) return `${shown(value)} has typographic quotes: use straight ones`;
+  const invisible = /[\u200B\u200E\u200F\u2060\uFEFF\u00AD]/.exec(value);
+  return invisible ? `${shown(value)} has an invisible character at position ${invisible.index + 1}` : undefined;
+}
+
 export const glob = text("a glob").transform((value, context) => {
-  const problem = globProblem(value);
+  const problem = pastingProblem(value) ?? globProblem(value);
   return problem ? refuse(context, problem) : value;
 });
+
+const label = text("a label").transform((value, context) => {
+  const problem = pastingProblem(value);
+  return problem ? refuse(context, problem) : value;
+});
+
+export const labels = z.preprocess(
+  (value, context) =>
+    typeof value === "string" && /,|^-/.test(value)
+      ? refuse(context, `${shown(value)} looks like several labels: write a list, such as [bug, "needs care"]`)
+      : value,
+  listOf(label),
+);
 
 const ACTOR = "a login, @org/team or agent:name";
 const CODEOWNERS = /^@?codeowners$/i;

@@ -38,6 +38,7 @@ const START: Position = { line: 1, column: 1 };
 /** Reads YAML within the policy's limits, and remembers where everything was. */
 export function readYaml(text: string): YamlSource {
   if (Buffer.byteLength(text) > MAX_BYTES) return unread(START, `a policy is limited to ${MAX_BYTES / 1024} kB`);
+  if (text.includes("\0")) return unread(START, "the file has NUL bytes, as UTF-16 does: save it as UTF-8");
   // No-break spaces come with text copied from a web page, and YAML does not take them for spaces.
   const plain = text
     .replace(/^\uFEFF/, "")

@@ -94,6 +94,29 @@ describe("an invalid file", () => {
     expect(faults(text)).toEqual([expect.stringContaining(message)]),
   );
 
+  test.each([
+    ["paths: [“billing/**”]", "typographic quotes"],
+    ["labels: [‘risky’]", "typographic quotes"],
+    ["paths: billing\u200B/**", "invisible character at position 8"],
+    ["paths: billing/** auth/**", "several globs"],
+    ["paths: billing/,auth/", "several globs"],
+    ["paths:\n      -billing\n      -auth", "a space after the dash"],
+    ["labels: bug, risky", "several labels"],
+    ["labels: [priority: high]", 'quotes around a value that holds ": "'],
+  ])("a condition that could never hold as it was meant, %j, is refused", (condition, cause) => {
+    expect(faults(`rules:\n  - name: r\n    ${condition}\n`)).toEqual([expect.stringContaining(cause)]);
+  });
+
+  test("names that only look like such mistakes can still be written", () => {
+    const conditions = { paths: ["My Docs/a - b.md", "/-x", "a[,]b", "{a,b}/"], labels: ["yes, please", "won’t fix"] };
+    expect(policyOf(stringify({ rules: [{ name: "r", ...conditions }] })).rules).toMatchObject([conditions]);
+  });
+
+  test("a file saved as UTF-16 is told so", () => {
+    const saved = Buffer.from("\uFEFFapprovals: 2\n", "utf16le").toString();
+    expect(faults(saved)).toEqual([expect.stringContaining("save it as UTF-8")]);
+  });
+
   test("every fault is listed, in the order of the file", () => {
     expect(faults("lease: 3\nmoed: a\napprovals: x").map((fault) => fault.split(":")[1])).toEqual(["1", "2", "3"]);
   });
