@@ -5,8 +5,6 @@ import type { Dice } from "./dice.ts";
 import type { Grant, SentVerdict } from "./evidence.ts";
 import type { Case } from "./people.ts";
 
-export const LEASE_MS = 6000;
-
 export type Cast = { name: string; login: string; client: Client; dice: Dice; cases: Map<string, Case> };
 
 /** A reviewer that races for work, and keeps every receipt. Sometimes it gives up, or answers after its deadline. */
@@ -39,7 +37,11 @@ export class Agent {
       if (course === "release") await this.#release(subject, claimed);
       else if (course !== "oversleep") await this.#answer(subject, claimed);
       else {
-        const overslept = sleep(LEASE_MS + dice.between(-300, 2000), undefined, { signal: end }).catch(() => undefined);
+        const overslept = sleep(
+          Math.max(0, claimed.grant.expiresAt - Date.now() + dice.between(-300, 2000)),
+          undefined,
+          { signal: end },
+        ).catch(() => undefined);
         overdue.push(overslept.then(() => this.#answer(subject, claimed)));
       }
     }

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Json } from "../../test/support/caller.ts";
 import type { Dice } from "./dice.ts";
 
-const TIME_LIMIT_MS = 3000;
 const GIVE_UP_MS = 90_000;
 /** How long a replica that let a request time out is passed over. */
 const SHUN_MS = 15_000;
@@ -17,10 +16,12 @@ export class Client {
   readonly surprises: string[] = [];
   readonly #urls: string[];
   readonly #token: string;
+  readonly #patienceMs: number;
   readonly #silentAt = new Map<number, number>();
   #at: number;
 
-  constructor(urls: string[], token: string, dice: Dice) {
+  constructor(urls: string[], token: string, dice: Dice, patienceMs: number) {
+    this.#patienceMs = patienceMs;
     this.#urls = urls;
     this.#token = token;
     this.#at = Math.floor(dice.between(0, urls.length));
@@ -33,7 +34,7 @@ export class Client {
 
   async call(operation: string, input: object): Promise<Reply> {
     const deadline = Date.now() + GIVE_UP_MS;
-    let limitMs = TIME_LIMIT_MS;
+    let limitMs = this.#patienceMs;
     while (Date.now() < deadline) {
       const at = this.#at;
       const { status, body } = await this.#try(operation, input, limitMs).catch(({ name }: Error) => {

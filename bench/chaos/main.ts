@@ -8,9 +8,10 @@ import { copyBuild } from "./build-copy.ts";
 import { PLANTS } from "./plants.ts";
 import { describe, passed, type Report, reportOf, totalOf } from "./report.ts";
 import { type Run, runSeed, type Size } from "./run.ts";
+import { slowness } from "./slowness.ts";
 
-const FULL: Size = { prs: 200, installations: 20, agents: 20, seconds: 25 };
-const SHORT: Size = { prs: 30, installations: 4, agents: 6, seconds: 14 };
+const FULL = { prs: 200, installations: 20, agents: 20, seconds: 25 };
+const SHORT = { prs: 30, installations: 4, agents: 6, seconds: 14 };
 
 function count(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number, 1 or more.");
@@ -39,7 +40,6 @@ const {
   .option("--build <folder>", "the built checkout to run", fileURLToPath(new URL("../..", import.meta.url)))
   .parse()
   .opts();
-const size: Size = { ...(short ? SHORT : FULL), ...sizes };
 const plant = PLANTS[plantName];
 
 /** A seed fixes the choices and not the timing, so a failure may not come again: keep all there is to know of it. */
@@ -63,6 +63,8 @@ try {
   const reports: Report[] = [];
   for (let current = seed; current < seed + seeds; current += 1) {
     const start = Date.now();
+    const size: Size = { ...(short ? SHORT : FULL), ...sizes, slowness: slowness() };
+    if (size.slowness > 1) console.log(`The machine is busy: leases and time-outs are ${size.slowness} times as long.`);
     const run = await runSeed(current, size, copy.entry, postgres);
     const report = reportOf(run, size);
     reports.push(report);

@@ -6,7 +6,7 @@ import type { Postgres } from "../../test/support/postgres.ts";
 import { productEnv } from "../../test/support/product-env.ts";
 import { policyPath } from "../../test/support/scene.ts";
 import { metric, settled } from "../../test/support/settled.ts";
-import { Agent, LEASE_MS } from "./agent.ts";
+import { Agent } from "./agent.ts";
 import { Client } from "./client.ts";
 import { collect, type Sources } from "./collect.ts";
 import { Dice } from "./dice.ts";
@@ -19,7 +19,8 @@ import { Replicas } from "./replicas.ts";
 import { sabotage } from "./sabotage.ts";
 import { Tally } from "./tally.ts";
 
-export type Size = { prs: number; installations: number; agents: number; seconds: number };
+/** `slowness` stretches the leases and the callers' patience, which a busy machine would otherwise always outlast. */
+export type Size = { prs: number; installations: number; agents: number; seconds: number; slowness: number };
 
 export type Run = {
   evidence: Evidence;
@@ -32,6 +33,8 @@ export type Run = {
 };
 
 const REPLICAS = 3;
+const LEASE_SECONDS = 6;
+const PATIENCE_MS = 3000;
 /** Only a sweep can make up for a lost webhook, so this bounds how soon a check is right. */
 const SWEEP_MS = 10_000;
 const PROJECTS_PER_AGENT = 4;
@@ -59,7 +62,7 @@ export async function runSeed(seed: number, size: Size, entry: string, postgres:
 
     const clients: Client[] = [];
     const clientFor = ({ name, token }: Caller): Client => {
-      clients.push(new Client(replicas.urls, token, dice.fork(`client ${name}`)));
+      clients.push(new Client(replicas.urls, token, dice.fork(`client ${name}`), PATIENCE_MS * size.slowness));
       return clients.at(-1) as Client;
     };
     const operator = clientFor(admin);
@@ -121,7 +124,11 @@ export const acknowledgedIn = (pulls: Receipts[]): number =>
   pulls.flatMap(({ verdicts }) => verdicts).filter(({ receipts }) => receipts.length > 0).length;
 
 /** Opens the pull requests at an even pace. On a slow machine the run goes on, with a few more, until it has done enough. */
-async function supplyWork({ prs, seconds }: Size, open: () => void, hasDoneEnough: () => boolean): Promise<void> {
+async function supplyWork(
+  { prs, seconds, slowness }: Size,
+  open: () => void,
+  hasDoneEnough: () => boolean,
+): Promise<void> {
   const start = Date.now();
   const sleepUntil = (ms: number) => sleep(Math.max(0, start + ms - Date.now()));
   for (let index = 0; index < prs; index += 1) {
@@ -130,7 +137,7 @@ async function supplyWork({ prs, seconds }: Size, open: () => void, hasDoneEnoug
   }
   await sleepUntil(seconds * 1000);
   for (let extra = 0; extra < MOST_OVERTIME_SECONDS && !hasDoneEnough(); extra += 1) {
-    open();
+    if (extra % slowness === 0) open();
     await sleep(1000);
   }
 }
@@ -138,11 +145,11 @@ async function supplyWork({ prs, seconds }: Size, open: () => void, hasDoneEnoug
 const loginOf = (agent: number): string => `reviewer-login-${agent}`;
 
 /** Every third needs two approvals, where one that counted twice would turn a check green. */
-function createProject(github: FakeGitHub, index: number, { agents }: Size): Project {
+function createProject(github: FakeGitHub, index: number, { agents, slowness }: Size): Project {
   const approvalsNeeded = index % 3 === 1 ? 2 : 1;
   const writers = [...MEMBERS, ...Array.from({ length: agents }, (_, agent) => loginOf(agent))];
   const repo = github.createOwner(`owner-${index}`).createRepository("widgets", {
-    files: { [policyPath]: `approvals: ${approvalsNeeded}\nlease: ${LEASE_MS / 1000}s\n` },
+    files: { [policyPath]: `approvals: ${approvalsNeeded}\nlease: ${LEASE_SECONDS * slowness}s\n` },
     roles: Object.fromEntries(writers.map((login) => [login, "write"])),
   });
   return { repo, approvalsNeeded };
