@@ -10,7 +10,7 @@ default_permissions:
   contents: read # the policy, CODEOWNERS and diffs
   metadata: read # who may write to a repository
   merge_queues: read # the check on a merge group
-  members: read # teams named as reviewers
+  members: read # teams named as reviewers, and the last four events below
 
 # installation and installation_repositories always arrive, and cannot be listed.
 default_events:
@@ -27,3 +27,4 @@ default_events:
   - member
   - membership
   - team
+  - organization

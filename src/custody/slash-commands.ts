@@ -28,7 +28,7 @@ export function slashCommandsIn(body: string): SlashCommand[] {
 }
 
 /** To Markdown an HTML block ends at a blank line, but on the page it lasts until its closing tag. */
-function proseOf(text: string): Span[] {
+export function proseOf(text: string): Span[] {
   const prose: Span[] = [];
   let openTags = 0;
   let commentEnd = 0;

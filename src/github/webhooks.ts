@@ -118,14 +118,17 @@ const READERS: Record<string, (event: Event) => Signal | undefined> = {
     const kind = issue.pull_request ? "pr" : "issue";
     if (event.action === "deleted")
       return onSubject(event, kind, issue.number, { kind: "deleted", artifact: { kind: "comment", id: comment.id } });
-    const commands = event.action === "created" ? commandsBy(comment.user, comment.body) : [];
+    const commands = commandsBy(comment.user, comment.body);
     if (!comment.user || commands.length === 0) return undefined;
+    if (event.action !== "created")
+      return onSubject(event, kind, issue.number, { kind: "comment_edited", commentId: comment.id });
     return onSubject(event, kind, issue.number, {
       kind: "commanded",
       at: comment.created_at,
       commentId: comment.id,
       account: comment.user,
       commands,
+      revision: kind === "issue" ? revisionOf(issue.body) : undefined,
     });
   },
   issues(event) {
@@ -172,14 +175,17 @@ const READERS: Record<string, (event: Event) => Signal | undefined> = {
 
 /** Turns a webhook's payload into the signal that is stored, or into nothing if it does not matter. */
 export function readWebhook(name: string, payload: unknown): Signal | undefined {
-  const isAboutPeople = name === "membership" || name === "team";
+  const isAboutPeople = name === "membership" || name === "team" || name === "organization";
   const isAboutInstallation = name === "installation" || name === "installation_repositories" || name === "repository";
   if (!Object.hasOwn(READERS, name) && !isAboutPeople && !isAboutInstallation) return undefined;
 
   const event = envelope.parse(payload);
   const installationId = event.installation?.id;
   if (installationId === undefined) return undefined;
-  if (isAboutPeople) return { on: "installation", installationId, reread: "subjects" };
+  if (name === "organization" && event.action === "member_invited") return undefined;
+  // An accepted permission can make a team readable.
+  if (isAboutPeople || event.action === "new_permissions_accepted")
+    return { on: "installation", installationId, reread: "subjects" };
   if (isAboutInstallation) return { on: "installation", installationId };
   const { id, full_name: fullName } = shape.repository.parse(event.repository);
   return READERS[name]?.({ ...event, payload, where: { id, fullName, installationId } });

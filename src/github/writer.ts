@@ -34,8 +34,9 @@ export function repositoryWriter(
     async react(comment_id) {
       await send("content", "POST /issues/comments/{comment_id}/reactions", { comment_id, content: "+1" });
     },
-    async requestReviewer(pull_number, login) {
-      await send("content", "POST /pulls/{pull_number}/requested_reviewers", { pull_number, reviewers: [login] });
+    async setReviewer(pull_number, login, requested) {
+      const route = `${requested ? "POST" : "DELETE"} /pulls/{pull_number}/requested_reviewers`;
+      await send("content", route, { pull_number, reviewers: [login] });
     },
     async setLabel(issue_number, name, present) {
       try {

@@ -39,6 +39,7 @@ export function surroundings(
     id,
     fullName,
     webUrl,
+    defaultBranch: stored.defaultBranch,
     since,
     policy: loaded,
     stamp,

@@ -36,7 +36,7 @@ export interface RepositoryWriter {
   postComment(number: number, body: string): Promise<number>;
   editComment(id: number, body: string): Promise<void>;
   react(commentId: number): Promise<void>;
-  requestReviewer(number: number, login: string): Promise<void>;
+  setReviewer(number: number, login: string, requested: boolean): Promise<void>;
   setLabel(number: number, label: string, present: boolean): Promise<void>;
   writeCheck(sha: string, runId: number | undefined, check: CheckText): Promise<number>;
 }

@@ -7,8 +7,9 @@ import { sha256 } from "./digest.ts";
 const AUTHORS_ACTIONS = ["revise", "mark_ready", "request_review", "declare_author"];
 const REVIEWERS_ACTIONS = ["review", "deliver", "start_duo"];
 
+/** A write would wake a pull request that has been quiet since before the App came, and installing must wake none. */
 const isWritable = (view: View): boolean =>
-  view.subject.kind === "pr" && view.subject.state === "open" && !isObserving(view);
+  view.subject.kind === "pr" && view.subject.state === "open" && !view.subject.quiet && !isObserving(view);
 
 /** The status comment, if GitHub does not show it as it should be. */
 export function owedComment(
@@ -16,7 +17,7 @@ export function owedComment(
   view: View,
   evaluation: Evaluation,
 ): { body: string; digest: string } | undefined {
-  if (!isWritable(view) || !view.repository.policy.policy.comment || view.subject.quiet) return undefined;
+  if (!isWritable(view) || !view.repository.policy.policy.comment) return undefined;
   const body = statusComment(view, evaluation, context.urls.board);
   const digest = sha256(body);
   return digest === view.subject.statusComment.digest ? undefined : { body, digest };

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type Actor, type Binding, nameOf, reaches } from "../custody/actor.ts";
-import { resolvePolicy } from "../policy/parse.ts";
+import { type LoadedPolicy, resolvePolicy } from "../policy/parse.ts";
 import { needsCodeowners } from "../policy/requirements.ts";
 import { POLICY_PATH } from "../policy/schema.ts";
 import type { Context } from "./context.ts";
@@ -123,16 +123,21 @@ async function readPolicy(
   if (vanished && !(await reader.branchHead(repository.defaultBranch))) {
     throw new GitHubFailure("refused", "GitHub does not show the default branch.");
   }
-  const ownersFile = `${repository.fullName.split("/")[0]}/${OWNER_REPOSITORY}/${POLICY_PATH}`;
-  const loaded = resolvePolicy({
-    own: own === undefined ? undefined : { file: POLICY_PATH, text: own },
-    owner: owners === undefined ? undefined : { file: ownersFile, text: owners },
-    isOwnerRepository: isOwners,
-  });
+  const loaded = policyFrom(repository, own, owners);
   if (unmoved && !old.unread && digestOf(loaded) === digestOf(old.loaded)) return old;
   const codeowners = needsCodeowners(loaded.policy) ? await reader.codeowners(repository.defaultBranch) : undefined;
   const digest = own === undefined ? undefined : sha256(own);
   return { loaded, stamp: digestOf([loaded, codeowners]), digest, ownerHasOne: owners !== undefined, head };
+}
+
+/** The policy that a repository's own file and its owner's come to. */
+export function policyFrom(repository: { fullName: string }, own?: string, owners?: string): LoadedPolicy {
+  const ownersFile = `${repository.fullName.split("/")[0]}/${OWNER_REPOSITORY}/${POLICY_PATH}`;
+  return resolvePolicy({
+    own: own === undefined ? undefined : { file: POLICY_PATH, text: own },
+    owner: owners === undefined ? undefined : { file: ownersFile, text: owners },
+    isOwnerRepository: isOwnerRepository(repository),
+  });
 }
 
 /** Has repositories read again, as a webhook would. */

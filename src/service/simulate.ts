@@ -3,12 +3,11 @@ import { draftOf } from "../custody/draft.ts";
 import { statusOf } from "../custody/evaluate/status.ts";
 import { isRefusal } from "../custody/refusal.ts";
 import { carryOver } from "../custody/team/carry-over.ts";
-import { parsePolicy } from "../policy/parse.ts";
-import { DEFAULT_POLICY, POLICY_PATH } from "../policy/schema.ts";
+import { POLICY_PATH } from "../policy/schema.ts";
 import type { Context } from "./context.ts";
 import { sha256 } from "./digest.ts";
 import { gather } from "./gather.ts";
-import { isOwnerRepository } from "./repositories.ts";
+import { isOwnerRepository, OWNER_REPOSITORY, policyFrom } from "./repositories.ts";
 import { asOfNow, locate, readSubject } from "./subjects.ts";
 
 /** Evaluates a subject under another policy, reading whatever that policy needs and saving none of it. */
@@ -18,16 +17,13 @@ export async function simulatePolicy(context: Context, caller: Actor, input: { s
   const real = await readSubject(context, target);
   if (isRefusal(real) || input.policy === undefined) return isRefusal(real) ? real : statusOf(real, caller);
 
-  const owner = isOwnerRepository(target.repository);
-  const parsed = parsePolicy(input.policy, { file: POLICY_PATH, owner });
-  const inherited = owner ? {} : { locked_rules: real.repository.policy.policy.locked_rules };
-  const tried = parsed.ok
-    ? { policy: { ...parsed.policy, ...inherited }, faults: [] }
-    : { policy: DEFAULT_POLICY, faults: parsed.faults };
+  const owners = isOwnerRepository(target.repository)
+    ? undefined
+    : await context.github.reader(target.repository).file(POLICY_PATH, { sibling: OWNER_REPOSITORY });
   const policy = {
-    loaded: { ...tried, source: "the simulated policy" },
+    loaded: { ...policyFrom(target.repository, input.policy, owners), source: "the simulated policy" },
     stamp: sha256(input.policy),
-    ownerHasOne: false,
+    ownerHasOne: owners !== undefined,
   };
 
   // A closed or merged subject is judged as it stood at its end.

@@ -45,7 +45,6 @@ export function ownerSets({ subject }: View, requirement: Requirement): string[]
 /** Whom a requirement accepts, with `codeowners` spelled out. Empty: anyone who may review. */
 export function acceptedNames(view: View, requirement: Requirement): string[] {
   const owners = ownerSets(view, requirement).flat();
-  if (requirement.reviewers.includes("codeowners") && owners.length === 0) return [];
   return unique([...requirement.reviewers.filter((name) => name !== "codeowners"), ...owners]);
 }
 

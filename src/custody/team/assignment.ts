@@ -1,36 +1,42 @@
-import type { Requirement } from "../../policy/requirements.ts";
 import { type ActorId, isAgent, isUser, nameOf, userId } from "../actor.ts";
 import { barFrom } from "../authorship.ts";
 import { type Draft, isObserving, liveActors, record, type View } from "../draft.ts";
 import { type Gate, gateOf } from "../evaluate/gate.ts";
 import { lastReviewers } from "../evaluate/gate-steps.ts";
-import { acceptedNames, answersTo, describeNames, isEligible, type RuleResult } from "../evaluate/rules.ts";
+import { acceptedNames, answersTo, isEligible, type RuleResult, wouldHelp } from "../evaluate/rules.ts";
 import { unique } from "../names.ts";
-import { unfinishedLease } from "../review/lease.ts";
+import { hasFailed, unfinishedLease } from "../review/lease.ts";
+import { isCurrent } from "../subject.ts";
 import { addErrand } from "./errands.ts";
+import { type Need, needsOf } from "./needs.ts";
 
-/** A repository's rule and its owner's locked rule can share a name. */
-const keyOfRule = ({ name, locked }: Requirement): string => `${locked ? "locked" : "own"} ${name}`;
+export type Candidates = { writers: string[]; loads: Record<string, number> };
 
-/** The rules that reviewers are still to be picked for. Each is served once, so a draft toggled or a swap adds nobody. */
-export function rulesToServe(view: View, gate: Gate): RuleResult[] {
+function isAssigning(view: View, gate: Gate): boolean {
   const { subject, repository } = view;
   const ready = subject.kind === "pr" && subject.state === "open" && !subject.draft && !subject.quiet;
-  if (
-    !repository.policy.policy.assign ||
-    !ready ||
-    isObserving(view) ||
-    gate.state === "clear" ||
-    gate.author.kind === "unknown"
-  )
-    return [];
-  return gate.rules.filter(
-    ({ met, requirement }) =>
-      !met && !requirement.assumed && !subject.assignment.served.includes(keyOfRule(requirement)),
+  const wanted = gate.state !== "clear" && gate.author.kind !== "unknown";
+  return repository.policy.policy.assign && ready && wanted && !isObserving(view);
+}
+
+/** Each need is served once, so that a draft toggled or a swap adds nobody. An agent asks for its own reviews. */
+function unserved(view: View, gate: Gate, rule: RuleResult): Need[] {
+  const isOtherAgent = (name: string): boolean => isAgent(name) && !barFrom(view, gate.author, name);
+  const isLeftToAuthor = ({ names, count }: Need): boolean =>
+    gate.author.intent === "local" && count > rule.lacking.humans && (names.length === 0 || names.some(isOtherAgent));
+  return needsOf(view, rule).filter(
+    (need) => !view.subject.assignment.served.includes(need.key) && !isLeftToAuthor(need),
   );
 }
 
-export type Candidates = { writers: string[]; loads: Record<string, number> };
+/** The rules that reviewers are to be picked for, or whose problems are to be looked at again. */
+export function rulesToServe(view: View, gate: Gate): RuleResult[] {
+  if (!isAssigning(view, gate)) return [];
+  const rules = gate.rules.filter(({ met, requirement }) => !met && !requirement.assumed);
+  const isDue =
+    view.subject.assignment.problems.length > 0 || rules.some((rule) => unserved(view, gate, rule).length > 0);
+  return isDue ? rules : [];
+}
 
 /** Everybody who could be picked for a rule, before exclusions. */
 export function poolFor(view: View, rule: RuleResult, writers: string[]): ActorId[] {
@@ -40,76 +46,82 @@ export function poolFor(view: View, rule: RuleResult, writers: string[]): ActorI
 }
 
 export function assignReviewers(draft: Draft, candidates: Candidates | undefined): void {
-  if (!draft.repository.policy.policy.assign) return;
+  const { assignment, known } = draft.subject;
+  if (!draft.repository.policy.policy.assign) {
+    assignment.problems = [];
+    return;
+  }
+  if (Object.keys(known.failures).length > 0) return;
   const gate = gateOf(draft);
-  askAgainAfterPush(draft, gate);
-  if (!candidates || Object.keys(draft.subject.known.failures).length > 0) return;
+  if (isAssigning(draft, gate)) askAgainAfterPush(draft, gate);
+  const rules = rulesToServe(draft, gate);
+  if (rules.length === 0) assignment.problems = [];
+  if (rules.length === 0 || !candidates) return;
+
   // The narrowest rules go first: whoever they pick may serve the wider ones too.
-  const rules = rulesToServe(draft, gate).map((rule) => ({ rule, pool: poolFor(draft, rule, candidates.writers) }));
-  for (const { rule, pool } of rules.sort((a, b) => a.pool.length - b.pool.length))
-    serve(draft, gate, rule, pool, candidates.loads);
+  const pools = rules.map((rule) => ({ rule, pool: poolFor(draft, rule, candidates.writers) }));
+  const problems = pools
+    .toSorted((a, b) => a.pool.length - b.pool.length)
+    .flatMap(({ rule, pool }) => [
+      ...unserved(draft, gate, rule).flatMap((need) => serve(draft, need, pool, free(draft, gate, pool, candidates))),
+      ...acceptedNames(draft, rule.requirement)
+        .filter((name) => isUser(name) && !pool.includes(name))
+        .map((name) => `${nameOf(name)} was skipped: only a collaborator with write permission can be asked.`),
+    ]);
+  const refusals = (assignment.picked ?? []).flatMap(({ actor, refused }) =>
+    refused === undefined ? [] : `${nameOf(actor)} could not be asked to review. ${refused}`,
+  );
+  assignment.problems = unique([...problems, ...refusals]);
 }
 
 /** Who is already on it, whether the App picked them or somebody did in GitHub's own box. */
 function engaged({ subject }: View): string[] {
-  return [
+  const holders = unfinishedLease(subject, "review")?.holders.filter((holder) => !hasFailed(holder)) ?? [];
+  return unique([
     ...subject.requested.map(({ name }) => name),
     ...subject.errands.flatMap((errand) => (errand.kind === "request_review" ? userId(errand.login) : [])),
     ...subject.assignment.agents.map(({ actor }) => actor),
-    ...(unfinishedLease(subject, "review")?.holders.map(({ actor }) => actor) ?? []),
+    ...holders.map(({ actor }) => actor),
     ...subject.verdicts.filter(({ verdict }) => verdict !== "commented").map(({ reviewer }) => reviewer),
-  ];
+  ]);
 }
 
-function serve(draft: Draft, gate: Gate, rule: RuleResult, pool: ActorId[], loads: Record<string, number>): void {
-  const { subject } = draft;
-  const { requirement, lacking, approvedBy } = rule;
-  const { away } = draft.repository.policy.policy;
-  const named = acceptedNames(draft, requirement);
-  const sharedLogins = liveActors(draft).flatMap(({ id, logins }) =>
+/** Those of a pool who may be picked, the least loaded first. */
+function free(view: View, gate: Gate, pool: ActorId[], { loads }: Candidates): ActorId[] {
+  const { subject, repository } = view;
+  const sharedLogins = liveActors(view).flatMap(({ id, logins }) =>
     isAgent(id) ? logins.map(({ name }) => userId(name)) : [],
   );
-  const isAuthor = (actor: ActorId): boolean => barFrom(draft, gate.author, actor) !== undefined;
+  const taken = [...sharedLogins, ...engaged(view), ...(subject.assignment.picked ?? []).map(({ actor }) => actor)];
   // Ties go round by the subject's number, so that the first in the alphabet is not always asked.
   const turned = pool.toSorted().map((_, at, all) => all[(at + Number(subject.key)) % all.length] ?? "");
-  const free = turned
-    .filter((actor) => !isAuthor(actor) && !answersTo(draft, actor, away) && !sharedLogins.includes(actor))
-    .filter((actor) => isUser(actor) || gate.author.intent === "external")
+  return turned
+    .filter((actor) => !taken.includes(actor) && !answersTo(view, actor, repository.policy.policy.away))
+    .filter((actor) => !barFrom(view, gate.author, actor) && (isUser(actor) || gate.author.intent === "external"))
     .sort((a, b) => (loads[a] ?? 0) - (loads[b] ?? 0));
+}
 
-  const fill = (count: number, fits: (actor: ActorId) => boolean, teams: string[], whom: string): void => {
-    const onIt = (): string[] =>
-      unique(engaged(draft)).filter(
-        (name) =>
-          !approvedBy.includes(name) &&
-          (teams.includes(name) || (fits(name) && (pool.includes(name) || isAgent(name)))),
-      );
-    for (let missing = count - onIt().length; missing > 0; missing -= 1) {
-      const pick = free.find((actor) => fits(actor) && !engaged(draft).includes(actor));
-      if (!pick) {
-        subject.assignment.problems.push(
-          `Nobody${onIt().length > 0 ? " else" : ""} is eligible to be asked for ${whom}.`,
-        );
-        return;
-      }
-      ask(draft, pick, requirement.name);
-    }
-  };
-  const label = requirement.name === "default" ? "a review" : `the rule "${requirement.name}"`;
-  const eligible = (actor: ActorId): boolean => isEligible(draft, requirement, actor);
-  for (const owners of lacking.owners)
-    fill(1, (actor) => answersTo(draft, actor, owners), owners, `the files of ${describeNames(owners)}`);
-  fill(lacking.humans, (actor) => isUser(actor) && eligible(actor), named, label);
-  if (gate.author.intent === "external" || named.length > 0)
-    fill(lacking.approvals - (lacking.duo ? 1 : 0), eligible, named, label);
-
-  for (const name of named.filter((each) => isUser(each) && !pool.includes(each))) {
-    subject.assignment.problems.push(
-      `${nameOf(name)} was skipped: only a collaborator with write permission can be asked.`,
-    );
+/** Asks as many as a need lacks. If there are too few it stays open, and the problem is returned. */
+function serve(draft: Draft, need: Need, pool: ActorId[], free: ActorId[]): string[] {
+  const { assignment, known } = draft.subject;
+  const { key, rule, names, fits, about } = need;
+  const counts = (name: string): boolean =>
+    name.startsWith("team:")
+      ? names.length === 0 || names.includes(name)
+      : fits(name) && (pool.includes(name) || isAgent(name)) && !rule.approvedBy.includes(name);
+  const onIt = engaged(draft).filter(counts).length;
+  const picks = free.filter(fits).slice(0, Math.max(0, need.count - onIt));
+  for (const actor of picks) {
+    assignment.picked = [...(assignment.picked ?? []), { actor, need: key }];
+    ask(draft, actor, rule.requirement.name);
   }
-  subject.assignment.problems = unique(subject.assignment.problems);
-  subject.assignment.served.push(keyOfRule(requirement));
+  if (onIt + picks.length >= need.count) {
+    assignment.served = unique([...assignment.served, key]);
+    return [];
+  }
+  // The gate itself names a team that cannot be seen, and its members may well be eligible.
+  if (known.teams.some(({ team, hidden }) => hidden && names.includes(team))) return [];
+  return [`Nobody${onIt + picks.length > 0 ? " else" : ""} is eligible to be asked for ${about}.`];
 }
 
 function ask(draft: Draft, actor: ActorId, why: string): void {
@@ -118,14 +130,20 @@ function ask(draft: Draft, actor: ActorId, why: string): void {
   record(draft, "reviewer_assigned", actor, { rule: why });
 }
 
+/** Once for each review: the request then stays in GitHub's box, unless somebody takes it out on purpose. */
 function askAgainAfterPush(draft: Draft, gate: Gate): void {
   const { subject } = draft;
-  const settled =
-    Object.keys(subject.known.failures).length === 0 && !subject.draft && !subject.quiet && !isObserving(draft);
-  if (!settled || gate.state === "clear" || subject.assignment.askedAgainFor === subject.revision) return;
   const { away } = draft.repository.policy.policy;
-  const requested = subject.requested.map(({ name }) => name);
-  const last = lastReviewers(draft, gate).filter((actor) => isUser(actor) && !answersTo(draft, actor, away));
-  if (last.length > 0) subject.assignment.askedAgainFor = subject.revision;
-  for (const actor of last) if (!requested.includes(actor)) ask(draft, actor, "last reviewer");
+  const newest = subject.verdicts.findLast((each) => !isCurrent(subject, each) && each.verdict !== "commented");
+  if (!newest || subject.assignment.askedAgainFor === newest.id) return;
+  subject.assignment.askedAgainFor = newest.id;
+
+  const isWanted = (actor: ActorId): boolean =>
+    gate.objections.some((objection) => objection.actor === actor) ||
+    gate.rules.some((rule) => !rule.met && wouldHelp(draft, rule, actor));
+  const isAsked = (actor: ActorId): boolean => subject.requested.some(({ name }) => name === actor);
+  for (const actor of lastReviewers(draft, gate).filter(isUser)) {
+    const mayBeAsked = !answersTo(draft, actor, away) && !barFrom(draft, gate.author, actor);
+    if (mayBeAsked && isWanted(actor) && !isAsked(actor)) ask(draft, actor, "last reviewer");
+  }
 }

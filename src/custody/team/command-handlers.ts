@@ -1,0 +1,170 @@
+import { type Actor, isAgent, isUser, nameOf, userId } from "../actor.ts";
+import { classify } from "../authorship.ts";
+import { declareAuthor } from "../declare-author.ts";
+import { type Draft, liveActors, record } from "../draft.ts";
+import { openDuo } from "../duo/duo.ts";
+import { cancelDuo } from "../duo/start.ts";
+import { evaluate } from "../evaluate/evaluate.ts";
+import { decideResult } from "../handoff/decide.ts";
+import { reassign } from "../handoff/reassign.ts";
+import { refuseIfCannotReview } from "../handoff/receivers.ts";
+import { listNames } from "../names.ts";
+import { isRefusal, type Refusal, refuse } from "../refusal.ts";
+import { claim, release } from "../review/claim.ts";
+import { holderIn, isUnfinished, stateOf, unfinishedLease } from "../review/lease.ts";
+import { override } from "../review/override.ts";
+import { isAlive } from "../review/standing.ts";
+
+/** What a command does. A text is said in reply; with none, the command gets a reaction. */
+export type Handler = {
+  needs: "anyone" | "write" | "operator";
+  usage: string;
+  /** `writers` are the logins with write permission, where they were read. */
+  run(draft: Draft, person: Actor, args: string, writers?: string[]): string | Refusal | undefined;
+};
+
+const needs = (what: string, usage: string): Refusal =>
+  refuse("invalid_input", `It needs ${what}.`, `Write \`/custody ${usage}\`.`);
+
+export const HANDLERS: Record<string, Handler> = {
+  help: {
+    needs: "anyone",
+    usage: "help",
+    run: () =>
+      `The commands are ${Object.values(HANDLERS)
+        .map(({ usage }) => `\`/custody ${usage}\``)
+        .join(", ")}. An ordinary review needs none.`,
+  },
+  status: {
+    needs: "anyone",
+    usage: "status",
+    run(draft) {
+      const { gate, turn } = evaluate(draft);
+      return [...gate.reasons, ...turn.map(({ detail }) => detail)].join(" ");
+    },
+  },
+  claim: {
+    needs: "write",
+    usage: "claim",
+    run(draft, person) {
+      const lease = unfinishedLease(draft.subject, "review");
+      const replace =
+        lease && stateOf(lease) === "replaceable"
+          ? { leaseId: lease.leaseId, expectedGeneration: lease.generation }
+          : undefined;
+      const claimed = refuseIfCannotReview(draft, person.id) ?? claim(draft, person, { replace });
+      if (isRefusal(claimed)) return claimed;
+      return claimed.outcome === "safe_wait"
+        ? `${listNames(claimed.lease.holders.map(({ actor }) => actor))} is already reviewing this.`
+        : undefined;
+    },
+  },
+  release: {
+    needs: "write",
+    usage: "release [reason]",
+    run(draft, person, reason) {
+      const lease = draft.subject.leases.find((each) => isUnfinished(each) && holderIn(each, person.id));
+      if (!lease) return refuse("not_holder", "You have claimed nothing here.", "");
+      const released = release(draft, person, {
+        ...lease,
+        outcome: "canceled",
+        reason: reason || "Released by a comment.",
+      });
+      return isRefusal(released) ? released : undefined;
+    },
+  },
+  reassign: {
+    needs: "operator",
+    usage: "reassign <name> [reason]",
+    run(draft, person, args, writers) {
+      const [name, reason] = firstWord(args);
+      if (!name) return needs("a name", this.usage);
+      const to = actorTyped(draft, person, name);
+      if (isUser(to) && writers?.includes(nameOf(to)) === false)
+        return refuse("invalid_input", `${nameOf(to)} has no write permission here.`, "Check the name.");
+      return reassign(draft, person, { to, reason: reason || "Reassigned by a comment." });
+    },
+  },
+  author: {
+    needs: "operator",
+    usage: "author <agent or me>",
+    run(draft, person, args) {
+      const [name] = firstWord(args);
+      if (!name) return needs("a name", this.usage);
+      return declareAuthor(draft, person, {
+        revision: draft.subject.revision,
+        author: actorTyped(draft, person, name),
+      });
+    },
+  },
+  revise: {
+    needs: "operator",
+    usage: "revise [@reviewer] <note>",
+    run(draft, person, args) {
+      const [word, rest] = firstWord(args);
+      const reviewer = /^(@|agent:)/i.test(word) ? word.replace(/^(@|agent:)+/i, "").toLowerCase() : undefined;
+      const verdict = draft.subject.verdicts.findLast(
+        (each) => nameOf(each.reviewer) === reviewer && isAlive(draft, each),
+      );
+      const author = classify(draft).actor;
+      if (reviewer && !verdict && reviewer !== (author && nameOf(author)))
+        return refuse("invalid_input", `${reviewer} has no review here.`, "To ask the author, leave the name out.");
+      const note = reviewer ? rest : args;
+      return note
+        ? decideResult(draft, person, { decision: "revise", note, verdictId: verdict?.id })
+        : needs("a note", this.usage);
+    },
+  },
+  override: {
+    needs: "operator",
+    usage: "override <reason>",
+    run(draft, person, reason) {
+      return reason
+        ? override(draft, person, { revision: draft.subject.revision, reason })
+        : needs("a reason", this.usage);
+    },
+  },
+  duo: {
+    needs: "write",
+    usage: "duo [cancel]",
+    run(draft, person, args) {
+      if (firstWord(args)[0].toLowerCase() === "cancel") return callOffDuo(draft, person);
+      if (draft.subject.kind !== "pr") return refuse("invalid_input", "A duo reads a pull request.", "");
+      if (!liveActors(draft).some(({ id }) => isAgent(id)))
+        return refuse("no_partner", "No agent can review in this repository.", "");
+      if (draft.subject.duoAskedBy) return undefined;
+      draft.subject.duoAskedBy = person.id;
+      record(draft, "duo_asked_for", person.id);
+      return undefined;
+    },
+  },
+};
+
+/** Its asker can take the wish back. An operator also ends a duo that has begun. */
+function callOffDuo(draft: Draft, person: Actor): Refusal | undefined {
+  const { subject } = draft;
+  const duo = person.role === "operator" ? openDuo(subject) : undefined;
+  if (!subject.duoAskedBy && !duo) return refuse("not_found", "Nobody has asked for a duo by a comment.", "");
+  if (person.role !== "operator" && subject.duoAskedBy !== person.id)
+    return refuse("forbidden", "Only its asker or a maintainer can call a duo off.", "");
+  subject.duoAskedBy = undefined;
+  record(draft, "duo_called_off", person.id);
+  const canceled = duo && cancelDuo(draft, person, { duoId: duo.id, reason: "Called off by a comment." });
+  return isRefusal(canceled) ? canceled : undefined;
+}
+
+/** Without the punctuation that a sentence puts after it. */
+function firstWord(args: string): [string, string] {
+  const [word = ""] = args.split(/\s/, 1);
+  return [word.replace(/[.,:;!?]{1,3}$/, ""), args.slice(word.length).trim()];
+}
+
+/** In a comment, a bare name is a token's if there is one, and otherwise a login. */
+function actorTyped(draft: Draft, person: Actor, typed: string): string {
+  const name = typed.toLowerCase();
+  if (name === "me") return person.id;
+  if (name.includes(":")) return name;
+  const bare = name.replace(/^@/, "");
+  const token = liveActors(draft).find(({ id }) => nameOf(id) === bare);
+  return token && (!name.startsWith("@") || isAgent(token.id)) ? token.id : userId(bare);
+}

@@ -1,0 +1,20 @@
+import { type ActorId, isUser, nameOf } from "../actor.ts";
+import type { Draft } from "../draft.ts";
+import { addErrand } from "./errands.ts";
+
+/**
+ * Makes GitHub's reviewers box follow a reassigned review, since that is what notifies a person.
+ * With nobody at work, the one who loses it is the only reviewer who had been asked.
+ */
+export function moveRequest(draft: Draft, from: ActorId | undefined, to: ActorId): void {
+  const { kind, requested, assignment } = draft.subject;
+  if (kind !== "pr") return;
+  const inBox = requested.map(({ name }) => name).filter(isUser);
+  const asked = [...inBox, ...assignment.agents.map(({ actor }) => actor)];
+  const former = from ?? (asked.length === 1 ? asked[0] : undefined);
+  if (former && former !== to) {
+    assignment.agents = assignment.agents.filter(({ actor }) => actor !== former);
+    if (inBox.includes(former)) addErrand(draft, { kind: "withdraw_request", login: nameOf(former) });
+  }
+  if (isUser(to) && !inBox.includes(to)) addErrand(draft, { kind: "request_review", login: nameOf(to) });
+}
