@@ -2,7 +2,7 @@ import type { View } from "../custody/draft.ts";
 import type { Evaluation } from "../custody/evaluate/evaluate.ts";
 import { urlOf } from "../custody/evaluate/status.ts";
 import { POLICY_PATH } from "../policy/schema.ts";
-import { clip, inertLine, link } from "./inert.ts";
+import { clip, clipLines, inertLine, link } from "./inert.ts";
 import { boardUrl, headline, policyCopyFaults, standingText } from "./standing.ts";
 import { paragraphs } from "./wording.ts";
 
@@ -49,7 +49,7 @@ export function checkText(judged: Judged[], board: string | undefined): CheckTex
       `${others.length > 0 ? `#${view.subject.key}: ` : ""}${headline(view, evaluation)}`.replace(/\s+/g, " "),
       MOST_TITLE,
     ),
-    summary: clip(paragraphs(shared, ...ranked.map(section)), MOST_SUMMARY),
+    summary: clipLines(paragraphs(shared, ...ranked.map(section)), MOST_SUMMARY),
     detailsUrl: boardUrl(view, board) ?? urlOf(view),
     annotations: (policyCopyFaults(view) ?? []).map(({ line, message }) => ({ path: POLICY_PATH, line, message })),
   };

@@ -2,13 +2,13 @@ import type { View } from "../custody/draft.ts";
 import type { Finding } from "../custody/review/verdict.ts";
 import { inert, inertLine, link } from "./inert.ts";
 
+/** A path as GitHub spells it: tools often print one with a leading `./` or `/`. */
+export const fromRoot = (path: string): string => path.replace(/^\.?\//, "");
+
 /** A link to a file as it was at one commit. Dot segments would lead elsewhere, so such a path gets no link. */
 export function fileLink({ repository }: View, revision: string, path: string, line?: number): string {
   const label = line ? `${path}:${line}` : path;
-  const segments = path
-    .toWellFormed()
-    .replace(/^\.?\//, "")
-    .split("/");
+  const segments = fromRoot(path.toWellFormed()).split("/");
   if (!/^[0-9a-f]{40,64}$/.test(revision) || segments.includes("..")) return inertLine(label);
   return link(
     label,

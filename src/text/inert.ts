@@ -17,12 +17,20 @@ function escapeProse(text: string): string {
     .replace(/^([ \t]*(?:(?:[-+]|\d+[.)])[ \t]+)*)([#>=]|-(?=[- \t]*$))/gm, "$1\\$2");
 }
 
-const CODE_SPAN = /(?<!`)(`[^`\n]+`)(?!`)/;
+const CODE_SPAN = /(?<!`)`[^`\n]+`(?!`)/;
+/** GitHub would make a link of it that runs to the next space, through any escape and into any code span. */
+const ADDRESS = /(?:(?:https?|ftp):\/\/|www\.)(?:[^\s`]*[^\s`.,:;!?)])?/;
+const AS_CODE = new RegExp(`(${CODE_SPAN.source}|${ADDRESS.source})`, "i");
 
 function prose(text: string): string {
   return text
-    .split(CODE_SPAN)
-    .map((part, at) => (at % 2 === 1 ? part : escapeProse(part)))
+    .split(AS_CODE)
+    .map((part, at, parts) => {
+      if (at % 2 === 1) return part.startsWith("`") ? part : `\`${part}\``;
+      // Backticks that touch would be read as one longer run.
+      const touchesCode = at < parts.length - 1 && (part.endsWith("`") || (part === "" && at > 0));
+      return `${escapeProse(part)}${touchesCode ? BREAK : ""}`;
+    })
     .join("");
 }
 
@@ -47,15 +55,21 @@ export function inert(text: string): string {
   return lines.join("\n");
 }
 
+const oneLine = (text: string): string => defuse(text.toWellFormed().replace(/\s+/g, " ").trim());
+
 /** The same, for a place that takes one line. */
-export function inertLine(text: string): string {
-  return prose(defuse(text.toWellFormed().replace(/\s+/g, " ").trim()));
-}
+export const inertLine = (text: string): string => prose(oneLine(text));
 
 export function clip(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most - 1).toWellFormed()}…` : text;
 }
 
+/** Shortens finished Markdown by whole lines, since half a code span would no longer be code. */
+export function clipLines(markdown: string, most: number): string {
+  if (markdown.length <= most) return markdown;
+  return `${markdown.slice(0, Math.max(0, markdown.lastIndexOf("\n", most - 3)))}\n\n…`;
+}
+
 export function link(label: string, url: string): string {
-  return `[${inertLine(label).replaceAll("`", "")}](${url.replace(/[()\s<>]/g, (char) => `%${char.charCodeAt(0).toString(16).padStart(2, "0")}`)})`;
+  return `[${escapeProse(oneLine(label))}](${url.replace(/[()\s<>]/g, (char) => `%${char.charCodeAt(0).toString(16).padStart(2, "0")}`)})`;
 }

@@ -4,7 +4,7 @@ import { markerFor } from "../custody/marker.ts";
 import { counted } from "../custody/names.ts";
 import type { Finding, Verdict } from "../custody/review/verdict.ts";
 import { duoReport } from "./duo-report.ts";
-import { findingText } from "./findings.ts";
+import { findingText, fromRoot } from "./findings.ts";
 import { inert, inertLine } from "./inert.ts";
 import { bullets, MOST_CHARACTERS, named, paragraphs, revisionLink, SAID } from "./wording.ts";
 
@@ -22,10 +22,10 @@ export function reviewText(
 
   const { reviewer, revision, summary, findings, local } = verdict;
   const isInline = (finding: Finding): finding is Finding & { path: string; line: number } =>
-    finding.path !== undefined && finding.line !== undefined && inDiff?.(finding.path, finding.line) === true;
+    finding.path !== undefined && finding.line !== undefined && inDiff?.(fromRoot(finding.path), finding.line) === true;
   const comments = findings
     .filter(isInline)
-    .map((finding) => ({ path: finding.path, line: finding.line, body: findingText(view, finding) }));
+    .map((finding) => ({ path: fromRoot(finding.path), line: finding.line, body: findingText(view, finding) }));
   const inBody = findings.filter((finding) => !isInline(finding));
   const body = paragraphs(
     `${marker}\n### ${named(reviewer)} ${SAID[verdict.verdict]} ${revisionLink(view, revision)}`,

@@ -1,7 +1,7 @@
 import type { View } from "../custody/draft.ts";
 import type { Evaluation } from "../custody/evaluate/evaluate.ts";
 import { markerFor, STATUS_MARKER } from "../custody/marker.ts";
-import { clip, inertLine, link } from "./inert.ts";
+import { clipLines, inertLine, link } from "./inert.ts";
 import { boardUrl, headline, standingText } from "./standing.ts";
 import { MOST_CHARACTERS, paragraphs } from "./wording.ts";
 
@@ -14,5 +14,5 @@ export function statusComment(view: View, evaluation: Evaluation, board: string 
     standingText(view, evaluation),
     `<sub>Review Custody keeps this comment up to date.${url ? ` ${link("Details", url)}` : ""}</sub>`,
   );
-  return clip(text, MOST_CHARACTERS);
+  return clipLines(text, MOST_CHARACTERS);
 }
