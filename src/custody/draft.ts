@@ -8,6 +8,7 @@ export type Repository = {
   id: number;
   fullName: string;
   webUrl: string;
+  defaultBranch?: string;
   /** When the App first saw it. */
   since: Time;
   policy: LoadedPolicy;

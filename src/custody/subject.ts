@@ -64,6 +64,8 @@ export type Known = {
   policyCopy?: { revision: string; differs: boolean; faults: { line: number; column: number; message: string }[] };
   /** Why the last attempt to read something failed, by what it was. */
   failures: Record<string, string>;
+  /** Why the subject itself could not be read at the last attempt. Until there is news, its last known state serves. */
+  unreachable?: string;
 };
 
 export type TypedCommand = Act & {
@@ -79,17 +81,21 @@ export type TypedCommand = Act & {
 export type Errand = { id: string; notBefore?: Time } & (
   | { kind: "say"; to?: string; text: string }
   | { kind: "react"; commentId: number }
-  | { kind: "request_review"; login: string }
+  | { kind: "request_review" | "withdraw_request"; login: string }
 );
 
 export type Assignment = {
-  /** The requirements that reviewers have been chosen for. Each is served once. */
+  /** The needs that reviewers have been found for. Each is served once. */
   served: string[];
+  /** Whom the App picked, for which need, and GitHub's reason if it refused to ask them. */
+  picked?: { actor: ActorId; need: string; refused?: string }[];
   agents: { actor: ActorId; since: Time }[];
   problems: string[];
-  /** The revision for which the last reviewers were asked again. */
+  /** The newest review after which its reviewers were asked again. */
   askedAgainFor?: string;
 };
+
+export type JudgedGate = { state: "clear" | "waiting" | "blocked"; reasons: string[] };
 
 export type Subject = {
   kind: "pr" | "issue" | "doc";
@@ -101,6 +107,8 @@ export type Subject = {
   draft: boolean;
   revision: string;
   base: string;
+  /** A pull request's head branch, if it is in this repository and not in a fork. */
+  branch?: string;
   labels: string[];
   /** People and teams in GitHub's own reviewers box. */
   requested: { name: string; since: Time }[];
@@ -123,7 +131,9 @@ export type Subject = {
   reviews: GitHubReview[];
   verdicts: Verdict[];
   override?: { by: ActorId; reason: string; revision: string; base: string; at: Time };
-  gateAtEnd?: { state: "clear" | "waiting" | "blocked"; reasons: string[] };
+  /** The gate as it was last judged, and by which policy. By the time a merge is seen, it may have changed that policy. */
+  lastGate?: JudgedGate & { revision: string; base: string; stamp: string };
+  gateAtEnd?: JudgedGate;
 
   requests: ReviewRequest[];
   handoffs: Handoff[];

@@ -1,9 +1,19 @@
 import type { ActorId } from "./actor.ts";
 import { type Draft, record } from "./draft.ts";
 import { endOpenDuo } from "./duo/duo.ts";
-import { isLive } from "./handoff/handoff.ts";
+import { interruptHandoffs } from "./handoff/interrupt.ts";
 import { spendRepair } from "./handoff/repairs.ts";
 import { fenceLease, SLOTS } from "./review/lease.ts";
+import { isPending, type Verdict } from "./review/verdict.ts";
+
+/** Nothing more is posted or read back for this verdict, and if it is still pending it never will be delivered. */
+export function supersede(draft: Draft, verdict: Verdict, why: string): void {
+  verdict.posting = undefined;
+  verdict.unverifiedProof = undefined;
+  if (!isPending(verdict)) return;
+  verdict.delivery = { kind: "superseded" };
+  record(draft, "verdict_superseded", verdict.reviewer, { verdictId: verdict.id, why });
+}
 
 /** Ends everything that was in progress, as a new revision, a new base, a close and a reopening all do. */
 function interrupt(draft: Draft, why: string): void {
@@ -12,21 +22,8 @@ function interrupt(draft: Draft, why: string): void {
   for (const lease of subject.leases) fenceLease(draft, lease, why);
   for (const slot of SLOTS) subject.generations[slot] += 1;
 
-  for (const verdict of subject.verdicts) {
-    verdict.posting = undefined;
-    verdict.unverifiedProof = undefined;
-    if (verdict.delivery.kind !== "pending_delivery") continue;
-    verdict.delivery = { kind: "superseded" };
-    record(draft, "verdict_superseded", verdict.reviewer, { verdictId: verdict.id, why });
-  }
-  for (const request of subject.requests) if (request.state === "open") request.state = "fenced";
-  for (const handoff of subject.handoffs.filter(isLive)) {
-    const outlivesRevision =
-      handoff.kind === "discussion" || handoff.kind === "decision" || handoff.kind === "revision";
-    if (subject.state === "open" && outlivesRevision) continue;
-    handoff.state = "fenced";
-    if (handoff.kind !== "notice") record(draft, "handoff_fenced", undefined, { handoffId: handoff.id, why });
-  }
+  for (const verdict of subject.verdicts) supersede(draft, verdict, why);
+  interruptHandoffs(draft, why);
   subject.roundSince = draft.now;
   subject.quiet = false;
 }

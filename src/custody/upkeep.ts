@@ -3,6 +3,7 @@ import { mendDuo } from "./duo/record-axis.ts";
 import type { Evaluation } from "./evaluate/evaluate.ts";
 import { finishHandoffs } from "./handoff/answer.ts";
 import { endUnanswerable } from "./handoff/unanswerable.ts";
+import { noteGate } from "./last-gate.ts";
 import { answersOf, type Observation } from "./observe/observation.ts";
 import { concludeMerge, observe } from "./observe/observe.ts";
 import { expireLeases, isAtWork, isUnfinished } from "./review/lease.ts";
@@ -10,11 +11,16 @@ import { assignReviewers } from "./team/assignment.ts";
 import { carryOver } from "./team/carry-over.ts";
 import { runCommands } from "./team/commands.ts";
 import { reminderTime, sendReminders } from "./team/reminders.ts";
-import type { Time } from "./time.ts";
+import { later, type Time } from "./time.ts";
 
 /** What follows from the passing of time, from revoked tokens and from the last decision. Runs around every command. */
 export function upkeep(draft: Draft): void {
   if (draft.subject.state !== "open") return;
+  tidy(draft);
+  noteGate(draft);
+}
+
+function tidy(draft: Draft): void {
   expireLeases(draft);
   endUnanswerable(draft);
   mendDuo(draft);
@@ -26,11 +32,11 @@ export function catchUp(draft: Draft, observation: Observation): void {
   observe(draft, observation);
   if (draft.subject.state === "open") carryOver(draft);
   concludeMerge(draft, observation);
-  upkeep(draft);
-  runCommands(draft);
+  if (draft.subject.state === "open") tidy(draft);
+  const [writers] = answersOf(observation.facts, "writers");
+  runCommands(draft, writers?.answer);
   if (draft.subject.state !== "open") return;
   upkeep(draft);
-  const [writers] = answersOf(observation.facts, "writers");
   assignReviewers(draft, writers && { writers: writers.answer, loads: observation.loads ?? {} });
   sendReminders(draft);
 }
@@ -46,8 +52,14 @@ export function wakeTime(view: View, { steps, turn }: Evaluation): Time | undefi
     times.push(
       ...holders.map(({ expiresAt }) => expiresAt),
       ...turn.map((step) => reminderTime(view, step)),
+      ...subject.verdicts.filter(({ unverifiedProof }) => unverifiedProof).map(({ at }) => nextLook(view, at)),
       ...ahead.filter((time) => time !== undefined && time > view.now),
     );
   }
   return times.filter((time) => time !== undefined).sort()[0];
+}
+
+/** A proof that GitHub does not show yet is looked for less and less often. */
+function nextLook({ now }: View, since: Time): Time {
+  return later(now, Math.min(Math.max((Date.parse(now) - Date.parse(since)) / 2, 1000), 600_000));
 }

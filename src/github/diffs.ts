@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { digestOf } from "../service/digest.ts";
+import { digestOf, sha256 } from "../service/digest.ts";
 
 export const changedFile = z.object({
   filename: z.string(),
@@ -34,4 +34,18 @@ export function digestOfChange(files: z.output<typeof changedFile>[]): string | 
       patch?.replace(HUNK, "@@"),
     ]),
   );
+}
+
+const comparison = z.object({
+  merge_base_commit: z.object({ sha: z.string() }),
+  files: z.array(changedFile).default([]),
+});
+
+/** A short digest of each line that a change adds or removes. Blank lines and lone brackets move with the context. */
+export function changedLines(raw: unknown): { mergeBase: string; lines: string[] } {
+  const { merge_base_commit, files } = comparison.parse(raw);
+  const lines = files
+    .flatMap(({ patch }) => patch?.split("\n") ?? [])
+    .filter((line) => /^[-+].*?[\p{L}\p{N}]/su.test(line));
+  return { mergeBase: merge_base_commit.sha, lines: [...new Set(lines)].map((line) => sha256(line).slice(0, 16)) };
 }

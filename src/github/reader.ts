@@ -1,4 +1,3 @@
-import type { Account } from "../custody/actor.ts";
 import type { Answered, Question, Questions } from "../custody/observe/observation.ts";
 import type { Artifact } from "../custody/review/proof.ts";
 import type { ArtifactRef } from "../custody/review/verdict.ts";
@@ -7,15 +6,18 @@ import { parsePolicy } from "../policy/parse.ts";
 import { POLICY_PATH } from "../policy/schema.ts";
 import { sha256 } from "../service/digest.ts";
 import type { RepositoryAddress, RepositoryReader } from "../service/github.ts";
-import { GitHubFailure } from "../service/outages.ts";
+import { attempt, GitHubFailure } from "../service/outages.ts";
 import { isOwnerRepository } from "../service/repositories.ts";
 import type { Connection } from "./connection.ts";
+import { changedLines } from "./diffs.ts";
 import * as pick from "./picks.ts";
+import { type History, isUpdateBranch, pushersOf } from "./pushes.ts";
 import { pickIssue, pickPull } from "./snapshots.ts";
 
 const REPO = "/repos/{owner}/{repo}";
 const PULL = `${REPO}/pulls/{pull_number}`;
 const ISSUE = `${REPO}/issues/{issue_number}`;
+const COMPARE = `${REPO}/compare/{basehead}`;
 const CODEOWNERS_PATHS = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"];
 
 type Answerers = {
@@ -28,14 +30,17 @@ export function repositoryReader(connection: Connection, address: RepositoryAddr
   const pull = (pull_number: number) => ({ ...here, pull_number });
   const issue = (issue_number: number) => ({ ...here, issue_number });
   const files = (number: number) => connection.list(`${PULL}/files`, pull(number), pick.files);
-  const commit = async (ref: string) =>
-    (await connection.find(`${REPO}/commits/{ref}`, { ...here, ref }, pick.commits))?.[0];
-  const compare = (base: string, head: string) =>
-    connection.get(
-      `${REPO}/compare/{basehead}`,
-      { ...here, basehead: `${base}...${head}`, per_page: 1 },
-      pick.compared,
-    );
+  const between = (base: string, head: string) => ({ ...here, basehead: `${base}...${head}`, per_page: 1 });
+  const compare = (base: string, head: string) => connection.get(COMPARE, between(base, head), pick.compared);
+  const history: History = {
+    commit: async (ref) => (await connection.find(`${REPO}/commits/{ref}`, { ...here, ref }, pick.commits))?.[0],
+    async change(base, head) {
+      const change = await attempt(connection.get(COMPARE, between(base, head), changedLines));
+      if (!(change instanceof GitHubFailure)) return change;
+      if (change.status === 404 || change.status === 422) return undefined;
+      throw change;
+    },
+  };
 
   const file: RepositoryReader["file"] = (path, { ref, sibling = repo } = {}) => {
     const params = {
@@ -95,23 +100,9 @@ export function repositoryReader(connection: Connection, address: RepositoryAddr
       // A login that somebody else has since taken says nothing of this account.
       return found && (found.accountId ?? account.id) === account.id ? found.role : "none";
     },
-    async pushers({ before, after }, number) {
-      const listed = await connection.list(`${PULL}/commits`, pull(number), pick.commits);
-      const end = listed.findIndex(({ sha }) => sha === after);
-      const added = listed.slice(listed.findIndex(({ sha }) => sha === before) + 1, end < 0 ? undefined : end + 1);
-      // The list stops at 250 commits, and may lag behind the push.
-      const head = end < 0 ? await commit(after) : undefined;
-      const authored = [...added, ...(head ? [head] : [])].filter(
-        ({ madeByGitHub, parents }) => !(madeByGitHub && parents.length === 2),
-      );
-      return [
-        ...new Map<number, Account>(authored.flatMap(({ by }) => by).map((account) => [account.id, account])).values(),
-      ];
-    },
-    async update_branch({ before, after }) {
-      const made = await commit(after);
-      return made?.madeByGitHub === true && made.parents.length === 2 && made.parents[0] === before;
-    },
+    pushers: async (push, number) =>
+      pushersOf(history, await connection.list(`${PULL}/commits`, pull(number), pick.commits), push),
+    update_branch: (push) => isUpdateBranch(history, push),
     artifact: async ({ ref }, number) => (await artifact(ref, number)) ?? "missing",
     async files(_, number) {
       const listed = await files(number);

@@ -116,7 +116,7 @@ export class Publisher {
         ? this.#writer.postComment(this.#number, replyText(errand))
         : errand.kind === "react"
           ? this.#writer.react(errand.commentId)
-          : this.#writer.requestReviewer(this.#number, errand.login);
+          : this.#writer.setReviewer(this.#number, errand.login, errand.kind === "request_review");
     const outcome = await this.#send<unknown>(call);
     await this.#step((draft) => endErrand(draft, errand.id, outcome));
   }

@@ -1,11 +1,11 @@
 import { userId } from "../actor.ts";
 import { actOf, type Draft, record } from "../draft.ts";
 import { endOpenDuo, openDuo } from "../duo/duo.ts";
-import { gateOf } from "../evaluate/gate.ts";
+import { gateAtEnd } from "../last-gate.ts";
 import { fenceLease } from "../review/lease.ts";
 import type { Push } from "../subject.ts";
 import { ALWAYS, later, latest, type Time } from "../time.ts";
-import { close, moveBase, moveRevision, reopen } from "../transitions.ts";
+import { close, moveBase, moveRevision, reopen, supersede } from "../transitions.ts";
 import type { Hint, Snapshot } from "./observation.ts";
 
 /** How long a read that contradicts a webhook is taken for lag: briefly within one second, longer if plainly older. */
@@ -13,7 +13,7 @@ const TIED_LAG_MS = 3_000;
 const PLAIN_LAG_MS = 300_000;
 
 export function end(draft: Draft, state: "closed" | "merged", by?: string): void {
-  const { state: gate, reasons } = gateOf(draft);
+  const { state: gate, reasons } = gateAtEnd(draft);
   draft.subject.gateAtEnd = { state: gate, reasons };
   close(draft, state, by);
   if (state === "merged" && gate !== "clear") record(draft, "gate_bypassed", by, { reasons });
@@ -30,7 +30,7 @@ function isNews({ subject: { sighting } }: Draft, at: Time, change: string): boo
   return read < 0 && sighting.readAt < later(at, 1000);
 }
 
-/** Goes through a change if it is news. If it is old, it came and went, and ends only the leases that predate it. */
+/** Goes through a change if it is news. If it is old, it came and went, and ends only the work that predates it. */
 function follow(draft: Draft, at: Time, change: string, apply: () => void): void {
   const { subject } = draft;
   if (isNews(draft, at, change)) {
@@ -42,6 +42,7 @@ function follow(draft: Draft, at: Time, change: string, apply: () => void): void
   for (const lease of subject.leases.filter(({ asOf }) => asOf < at)) {
     if (openDuo(subject)?.leaseId === lease.leaseId) endOpenDuo(draft, "stale", why);
     fenceLease(draft, lease, why);
+    for (const verdict of subject.verdicts) if (verdict.leaseId === lease.leaseId) supersede(draft, verdict, why);
   }
 }
 
@@ -100,7 +101,9 @@ function followPush(draft: Draft, hint: Hint & { kind: "pushed" }): void {
   sighting.headSince = guessed && after === subject.revision ? at : latest(sighting.headSince, at);
 
   const touchesHead = before === subject.revision || after === subject.revision;
-  if (!touchesHead && at === sighting.updatedAt) return;
+  // Within one second only the commits tell the order, and a later push may already have led away from this one.
+  const overtaken = guessed?.before === before && after !== subject.revision;
+  if ((!touchesHead || overtaken) && at === sighting.updatedAt) return;
   follow(draft, at, `head ${after}`, () => {
     // The pushes in between were not told, and somebody else may have made them.
     if (before !== subject.revision) subject.pushes.push(guessedPush(subject.revision, before, at));
@@ -160,7 +163,7 @@ export function guessedPush(before: string | undefined, after: string, at: Time)
 
 function copyDetails(draft: Draft, snapshot: Snapshot): void {
   const { subject } = draft;
-  const { title, body, labels, commentCount, changedFiles } = snapshot;
+  const { title, body, branch, labels, commentCount, changedFiles } = snapshot;
   if (snapshot.draft !== subject.draft) {
     record(draft, snapshot.draft ? "made_draft" : "made_ready");
     Object.assign(subject, { draft: snapshot.draft, roundSince: draft.now, quiet: false });
@@ -169,6 +172,7 @@ function copyDetails(draft: Draft, snapshot: Snapshot): void {
   Object.assign(subject, {
     title,
     body,
+    branch,
     labels,
     requested: snapshot.requested.map((name) => ({ name, since: since(name) })),
   });

@@ -36,21 +36,21 @@ export function ownersStamp({ subject, repository }: Pick<Draft, "subject" | "re
 function learn(draft: Draft, fact: Answered): void {
   const { subject } = draft;
   const { known } = subject;
-  const pushesTo = (after: string): Push[] => subject.pushes.filter((push) => push.after === after);
+  const pushesOf = ({ before, after }: Pick<Push, "before" | "after">): Push[] =>
+    subject.pushes.filter((push) => push.before === before && push.after === after);
   switch (fact.kind) {
     case "role":
       known.roles[fact.account.id] = fact.answer;
       break;
     case "pushers":
-      for (const push of pushesTo(fact.after)) {
+      for (const push of pushesOf(fact)) {
         // Of the commits that it was opened with, only other people's say anything new.
         const accounts = fact.answer.filter(({ id }) => push.before !== undefined || id !== subject.opener?.account.id);
         push.by ??= accounts.map((account) => actOf(draft, account, push.at));
       }
       break;
     case "update_branch":
-      for (const push of pushesTo(fact.after))
-        if (push.before === fact.before) push.nature = fact.answer ? "update_branch" : "authored";
+      for (const push of pushesOf(fact)) push.nature = fact.answer ? "update_branch" : "authored";
       break;
     case "files":
       if (!isCurrent(subject, fact)) break;

@@ -26,7 +26,8 @@ export type Hint =
   | { kind: "closed"; at: Time; merged: boolean; sender?: Account }
   | { kind: "reopened"; at: Time; sender?: Account }
   | { kind: "reviewed"; review: SeenReview; base: string; commands: SlashCommand[] }
-  | { kind: "commanded"; at: Time; commentId: number; account: Account; commands: SlashCommand[] }
+  | { kind: "commanded"; at: Time; commentId: number; account: Account; commands: SlashCommand[]; revision?: string }
+  | { kind: "comment_edited"; commentId: number }
   | { kind: "deleted"; artifact: ArtifactRef }
   | { kind: "edited"; at: Time; revisionBefore?: string; revision?: string }
   | { kind: "gone" }
@@ -41,6 +42,7 @@ export type Snapshot = {
   draft: boolean;
   revision: string;
   base: string;
+  branch?: string;
   labels: string[];
   requested: string[];
   opener: Account;
@@ -63,8 +65,8 @@ export type Questions = {
   comments: { ask: { count: number }; answer: SeenComment[] };
   timeline: { ask: object; answer: TimelineEntry[] };
   role: { ask: { account: Account }; answer: Role };
-  pushers: { ask: { before?: string; after: string }; answer: Account[] };
-  update_branch: { ask: { before?: string; after: string }; answer: boolean };
+  pushers: { ask: { before?: string; after: string; base: string }; answer: Account[] };
+  update_branch: { ask: { before?: string; after: string; base: string }; answer: boolean };
   artifact: { ask: { ref: ArtifactRef }; answer: Artifact | "missing" };
   files: { ask: { revision: string; base: string }; answer: { paths: string[]; count: number } };
   codeowners: { ask: { base: string; stamp: string }; answer: Codeowners };
@@ -93,13 +95,13 @@ export function keyOfQuestion(question: Question): string {
       return `role ${question.account.id}`;
     case "pushers":
     case "update_branch":
-      return `${question.kind} ${question.after}`;
+      return `${question.kind} ${question.before ?? ""}..${question.after}`;
     case "artifact":
       return `artifact ${question.ref.kind} ${question.ref.id}`;
     case "team":
       return question.team;
     case "diff":
-      return `diff ${question.revision}`;
+      return `diff ${question.revision} ${question.base}`;
     case "issue":
       return `issue ${question.number}`;
     default:

@@ -2,10 +2,10 @@ import { type Account, userId } from "../actor.ts";
 import { actOf, type Draft, record, type View } from "../draft.ts";
 import { markerIn, STATUS_MARKER } from "../marker.ts";
 import { markDelivered } from "../review/delivery.ts";
-import { type ArtifactRef, verdictById } from "../review/verdict.ts";
+import { type ArtifactRef, isPending, verdictById } from "../review/verdict.ts";
 import { slashCommandsIn } from "../slash-commands.ts";
 import { newSubject, type Subject } from "../subject.ts";
-import { noteCommands } from "../team/commands.ts";
+import { noteCommands, noteEdit, wasEdited } from "../team/commands.ts";
 import { later, wholeSecond } from "../time.ts";
 import { end, followHint, followSnapshot, guessedPush, isBehind } from "./changes.ts";
 import { forgetArtifact, learnArtifact, learnFacts, noteFailures } from "./facts.ts";
@@ -18,6 +18,8 @@ export function firstSight(view: Omit<View, "subject">, key: string, snapshot: S
   const subject = { ...newSubject(kind, key, revision, view.now), base, draft };
   subject.opener = actOf({ ...view, subject }, snapshot.opener, createdAt);
   subject.quiet = createdAt < view.repository.since;
+  // It has waited at least since it last changed. Seen promptly, our own clock is the finer one.
+  if (updatedAt < later(view.now, -60_000)) subject.roundSince = updatedAt;
   if (kind === "pr") subject.pushes = [guessedPush(undefined, revision, updatedAt)];
   const untold = [`head ${revision}`, `base ${base}`, "close", "reopen"];
   Object.assign(subject.sighting, { updatedAt, headSince: updatedAt, baseSince: updatedAt, untold });
@@ -36,6 +38,7 @@ export function observe(draft: Draft, observation: Observation): void {
   for (const [at, hint] of hints.entries()) {
     if (subject.state !== "merged" && (mergedAt < 0 || at < mergedAt)) applyHint(draft, hint, isOurs);
     if (hint.kind === "commanded") noteCommands(draft, `comment ${hint.commentId}`, hint, hint.commands);
+    if (hint.kind === "comment_edited") noteEdit(draft, hint.commentId);
   }
   if (subject.state === "merged") return;
   const unread = applySnapshot(draft, observation);
@@ -55,6 +58,7 @@ export function observe(draft: Draft, observation: Observation): void {
   learnFacts(draft, facts);
   for (const { ref, answer } of answersOf(facts, "artifact")) learnArtifact(draft, ref, answer);
 
+  subject.known.unreachable = observation.unreachable;
   if (observation.snapshot) noteFailures(subject, facts);
   if (unread) subject.known.failures.subject = unread;
 }
@@ -104,7 +108,7 @@ export function concludeMerge(draft: Draft, { hints, snapshot }: Observation): v
 function noteComment(draft: Draft, comment: SeenComment, isOurs: (account: Account) => boolean): void {
   if (isOurs(comment.account)) {
     recognise(draft, comment.body, { kind: "comment", id: comment.id }, comment.url);
-  } else if (!comment.edited && comment.at >= wholeSecond(draft.repository.since)) {
+  } else if (!wasEdited(draft, comment) && comment.at >= wholeSecond(draft.repository.since)) {
     noteCommands(draft, `comment ${comment.id}`, { ...comment, commentId: comment.id }, slashCommandsIn(comment.body));
   }
 }
@@ -114,7 +118,9 @@ function recognise(draft: Draft, body: string, ref: ArtifactRef, url: string): v
   const { subject } = draft;
   const id = markerIn(body);
   const verdict = verdictById(subject, id);
-  if (verdict && (verdict.posting || verdict.delivery.kind === "pending_delivery")) {
+  // Anybody with write access can edit a marker into the App's other comments, so only the verdict's own form counts.
+  const isItsForm = ref.kind === (subject.kind === "pr" ? "review" : "comment");
+  if (verdict && isItsForm && (verdict.posting || (verdict.mayBePosted && isPending(verdict)))) {
     markDelivered(draft, verdict, { ...ref, url, reviewId: ref.kind === "review" ? ref.id : undefined });
   }
   if (id === STATUS_MARKER && ref.kind === "comment" && subject.statusComment.id === undefined)

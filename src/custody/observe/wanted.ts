@@ -17,15 +17,16 @@ export function questionsAbout(view: View): Question[] {
   const { subject } = view;
   const commanders = subject.commands.map(({ account }): Question => ({ kind: "role", account }));
   if (subject.kind === "doc" || subject.state !== "open") return [];
+  const duo = openDuo(subject);
+  const sources = duo ? [...duo.requirements, ...duo.standards] : [];
   return [
     ...commanders,
+    ...(subject.commands.some(({ name }) => name === "reassign") ? [{ kind: "writers" as const }] : []),
     ...necessities(view).map(({ question }) => question),
     ...artifactQuestions(view),
     ...(subject.kind === "pr" ? pullQuestions(view) : []),
     ...teamsOf(view).map((team): Question => ({ kind: "team", team })),
-    ...(openDuo(subject)?.requirements ?? []).flatMap(({ issue }): Question[] =>
-      issue ? [{ kind: "issue", number: issue }] : [],
-    ),
+    ...sources.flatMap(({ issue }): Question[] => (issue ? [{ kind: "issue", number: issue }] : [])),
   ];
 }
 
@@ -60,13 +61,16 @@ function necessities(view: View): Necessity[] {
   ];
   for (const push of subject.pushes) {
     const { before, after } = push;
-    if (!push.by) list.push({ question: { kind: "pushers", before, after }, about: "who pushed", answered: false });
+    if (!push.by)
+      list.push({ question: { kind: "pushers", before, after, base }, about: "who pushed", answered: false });
     else if (push.byOutsider === undefined) list.push(...push.by.flatMap(({ account }) => role(account)));
   }
   if (needsPaths(policy))
     list.push({ question: { kind: "files", revision, base }, about: "the changed files", answered: hasFiles });
-  if (needsCodeowners(policy) && known.owners?.stamp !== stamp && hasFiles) {
-    list.push({ question: { kind: "codeowners", base, stamp }, about: "CODEOWNERS", answered: false });
+  // The stamp follows CODEOWNERS on the default branch only, so any other base's is read each time.
+  const hasOwners = known.owners?.stamp === stamp;
+  if (needsCodeowners(policy) && hasFiles && (!hasOwners || base !== repository.defaultBranch)) {
+    list.push({ question: { kind: "codeowners", base, stamp }, about: "CODEOWNERS", answered: hasOwners });
   }
   return list;
 }
@@ -84,7 +88,7 @@ function pullQuestions(view: View): Question[] {
   const { known, revision, base, sighting } = subject;
   const questions = subject.pushes
     .filter((push) => mayAddAuthor(view, push))
-    .map(({ before, after }): Question => ({ kind: "update_branch", before, after }));
+    .map(({ before, after }): Question => ({ kind: "update_branch", before, after, base }));
   if (
     subject.reviews.some(
       (each) =>

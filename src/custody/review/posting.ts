@@ -22,8 +22,10 @@ export function duePostings(view: View, readAt: Time): Verdict[] {
 /** Takes the one right to post a verdict, if it is still due. */
 export function beginPosting(draft: Draft, verdictId: string, readAt: Time): boolean {
   const verdict = duePostings(draft, readAt).find(({ id }) => id === verdictId);
-  if (verdict) verdict.posting = { notBefore: later(draft.now, UNSEEN_WRITE_MS) };
-  return verdict !== undefined;
+  if (!verdict) return false;
+  verdict.posting = { notBefore: later(draft.now, UNSEEN_WRITE_MS) };
+  verdict.mayBePosted = true;
+  return true;
 }
 
 export function endPosting(draft: Draft, verdictId: string, outcome: WriteOutcome<ArtifactRef>): void {

@@ -56,6 +56,8 @@ export function judgeProof(view: View, reviewer: ActorId, word: VerdictWord, art
   if (!artifact.submitted) return rejectProof("The review has not been submitted.");
 
   const review = subject.reviews.find(({ id }) => id === artifact.reviewId);
+  if (artifact.reviewId !== undefined && !review)
+    return { undecided: "GitHub's list of reviews does not show it yet. The App keeps trying." };
   if (review?.dismissed) return rejectProof("The review was dismissed.");
   if (review && review.state !== "commented" && review.state !== word) {
     return rejectProof(`The review says ${review.state}, and the verdict says ${word}.`);

@@ -138,6 +138,9 @@ export function returnTo(
   verdict: Verdict,
   means: Pick<Means, "fitsGitHub">,
 ): Refusal | undefined {
+  const { known } = draft.subject;
+  // Its route needs no GitHub, so the author gets it at once. The gate waits until the revision has been confirmed.
+  if (known.unreachable) known.failures.subject = known.unreachable;
   sendNotice(draft, verdict.reviewer, author, { verdictId: verdict.id });
   if (isObserving(draft)) {
     observeOnly(draft, verdict, true);

@@ -44,6 +44,8 @@ export type Verdict = {
   /** A proof that was sent while GitHub could not be reached. */
   unverifiedProof?: ArtifactRef;
   posting?: Posting;
+  /** The App has sent it at least once, so it may turn up on GitHub even after its reviewer chose another delivery. */
+  mayBePosted?: boolean;
   postedUrl?: string;
   /** Observed only: whether it would have been delivered without anybody's further help. */
   wouldBeDelivered?: boolean;
