@@ -11,8 +11,10 @@ export function addMoveDatabase(program: Command): void {
     .action(async (options: { json?: boolean }) => {
       // From the environment, since other users can read a command's arguments, and the URL holds a password.
       const databaseUrl = process.env.DATABASE_URL?.trim() ?? "";
-      if (!/^postgres(ql)?:\/\//i.test(databaseUrl)) {
-        throw new Error("Set DATABASE_URL to the empty database, like postgres://user:password@host/name.");
+      if (!/^postgres(ql)?:\/\//i.test(databaseUrl) || databaseUrl.includes("#")) {
+        throw new Error(
+          "Set DATABASE_URL to the empty database, like postgres://user:password@host/name, with the password percent-encoded.",
+        );
       }
       const [{ moveDatabase }, { pino }] = await Promise.all([import("../../postgres/move.ts"), import("pino")]);
       const dataDir = dataDirFrom(process.env);

@@ -7,7 +7,7 @@ export function unreachableDatabase({ message }: Error): Check {
   return failed(
     "database",
     message,
-    "Check that PostgreSQL runs, and that DATABASE_URL has its host, a user, the password and a database that exists.",
+    "Check that PostgreSQL runs, and that DATABASE_URL has its host, a user, the percent-encoded password and a database that exists.",
   );
 }
 
