@@ -30,6 +30,8 @@ export type Doors = {
 
 const EXTRA_HEADERS: Record<number, Record<string, string>> = {
   401: { "www-authenticate": "Bearer" },
+  // The rest of the body may be unread, so the connection cannot serve another request.
+  413: { connection: "close" },
   429: { "retry-after": "1" },
   503: { "retry-after": "2" },
 };
