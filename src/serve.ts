@@ -1,4 +1,5 @@
 import { setFlagsFromString } from "node:v8";
+import type { Logger } from "pino";
 import { readConfig, SettingsError } from "./config.ts";
 import { createLog, type RunningServer, startServer } from "./server.ts";
 import { DatabaseUnavailable } from "./service/outages.ts";
@@ -8,15 +9,14 @@ export async function serve(env: Record<string, string | undefined>): Promise<vo
   // On a large machine V8 lets garbage grow to three times the live heap before it collects. Ours is small and quick.
   setFlagsFromString("--heap-growing-percent=40");
   let server: RunningServer;
+  let log: Logger;
   try {
     const given = readConfig(env);
-    const config = given.app ? given : await (await import("./setup/register.ts")).registerApp(given, createLog(given));
+    log = createLog(given);
+    const config = given.app ? given : await (await import("./setup/register.ts")).registerApp(given, log);
     server = await startServer(config);
   } catch (error) {
-    const setting = error instanceof DatabaseUnavailable && env.DATABASE_URL ? "DATABASE_URL cannot be used. " : "";
-    console.error(
-      error instanceof SettingsError || error instanceof DatabaseUnavailable ? `${setting}${error.message}` : error,
-    );
+    console.error(error instanceof SettingsError || error instanceof DatabaseUnavailable ? error.message : error);
     process.exit(1);
   }
   if (server.newAdminToken) {
@@ -25,7 +25,9 @@ export async function serve(env: Record<string, string | undefined>): Promise<vo
     );
   }
   // The listeners stay, since npm passes on a Ctrl-C that the terminal has already delivered.
-  await new Promise((told) => process.on("SIGINT", told).on("SIGTERM", told));
+  const signal = await new Promise((told) => process.on("SIGINT", told).on("SIGTERM", told));
+  log.info({ signal }, "Stopping");
   await server.stop();
+  log.info("Stopped");
   process.exit(0);
 }

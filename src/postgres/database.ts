@@ -1,5 +1,6 @@
 import pg from "pg";
 import type { Logger } from "pino";
+import { DatabaseUnavailable } from "../service/outages.ts";
 import { withConnection } from "./connection.ts";
 import { Listener } from "./listener.ts";
 import { migrate } from "./migrate.ts";
@@ -37,9 +38,25 @@ const SERVER_SETTINGS: pg.PoolConfig = {
 // All of PGlite's connections share one session, so a second would see the first one's transaction.
 const EMBEDDED_SETTINGS: pg.PoolConfig = { max: 1, idleTimeoutMillis: 0 };
 
-/** Connects to PostgreSQL, or starts the embedded database, and applies the migrations. */
-export async function openDatabase(options: { databaseUrl?: string; dataDir: string; log: Logger }): Promise<Database> {
-  const { databaseUrl, dataDir, log } = options;
+type Options = { databaseUrl?: string; dataDir: string; log: Logger };
+
+/** Connects to PostgreSQL, or starts the embedded database, and applies the migrations. A failure names its setting. */
+export async function openDatabase(options: Options): Promise<Database> {
+  try {
+    return await open(options);
+  } catch (cause) {
+    const { message, code } = cause as NodeJS.ErrnoException;
+    // node-pg-migrate puts a whole stack in its message.
+    const why =
+      code === "ERR_INVALID_URL"
+        ? "It is no URL. Percent-encode any #, / or ? in the password."
+        : message.split("\n")[0];
+    const setting = options.databaseUrl ? "DATABASE_URL" : "CUSTODY_DATA_DIR";
+    throw new DatabaseUnavailable(`${setting} cannot be used. ${why}`, { cause });
+  }
+}
+
+async function open({ databaseUrl, dataDir, log }: Options): Promise<Database> {
   // Imported late, so that a replica on PostgreSQL never loads PGlite.
   const embedded = databaseUrl ? undefined : await (await import("./embedded.ts")).startEmbedded(dataDir);
   const address = { ...(embedded?.address ?? { connectionString: databaseUrl }), connectionTimeoutMillis: 5000 };

@@ -78,9 +78,12 @@ export class JobTable {
         retentionSeconds: 10 * 365 * 86_400,
       });
       if (this.#database.embedded) await this.#recoverAll();
-    } catch (error) {
+    } catch (cause) {
       await this.close();
-      throw error;
+      const why = (cause as Error).message;
+      throw new DatabaseUnavailable(`The job queue's schema cannot be set up in DATABASE_URL's database: ${why}`, {
+        cause,
+      });
     }
   }
 

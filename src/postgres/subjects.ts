@@ -1,3 +1,4 @@
+import type { HistoryEvent } from "../custody/draft.ts";
 import type { Subject } from "../custody/subject.ts";
 import { sha256 } from "../service/digest.ts";
 import { identityOf } from "../service/jobs.ts";
@@ -54,14 +55,14 @@ const SAVE = `
   )
   INSERT INTO events (subject_id, at, type, revision, actor, once, data)
   SELECT $1, * FROM unnest($18::timestamptz[], $19::text[], $20::text[], $21::text[], $22::text[], $23::json[])
-  ON CONFLICT DO NOTHING`;
+  ON CONFLICT DO NOTHING RETURNING once`;
 
 async function save(
   tx: Transaction,
   { id, repository, subject, projection, events, inbox }: SubjectSave,
-): Promise<void> {
+): Promise<HistoryEvent[]> {
   const { gate, turn, wakeAt, duoLead, settled, checkDigest, inboxDigest } = projection;
-  await tx.query(SAVE, [
+  const added = await tx.query<{ once: string | null }>(SAVE, [
     ...[id, repository.id, subject.kind, subject.key, JSON.stringify(subject), subject.state, subject.revision],
     ...[
       gate,
@@ -83,6 +84,7 @@ async function save(
     events.map(({ data }) => JSON.stringify(data)),
   ]);
   if (inbox) await replaceInboxEntries(tx, id, repository, inbox);
+  return events.filter(({ once }) => !once || added.some((row) => row.once === sha256(once)));
 }
 
 async function receipt(sql: Sql, { actor, messageDigest }: ReceiptKey): Promise<Receipt | undefined> {

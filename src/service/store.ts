@@ -68,7 +68,8 @@ export type SubjectSave = {
 
 /** One subject under its lock. All that is done through it commits together, or not at all. */
 export interface SubjectTransaction {
-  save(save: SubjectSave): Promise<void>;
+  /** Returns the events that were added, which leaves out a repeat of one that is kept once. */
+  save(save: SubjectSave): Promise<HistoryEvent[]>;
   markApplied(deliveryIds: string[]): Promise<void>;
   enqueue(jobs: Job[]): Promise<void>;
   receipt(key: ReceiptKey): Promise<Receipt | undefined>;

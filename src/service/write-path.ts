@@ -88,16 +88,15 @@ export async function write<Result, Reply>(
     const reply = isRefusal(result) ? result : spec.reply(result, view, evaluation);
     if (receipt && !isRefusal(reply) && !(await tx.addReceipt(receipt, { ...receipt, reply }))) return REPLAY_CONFLICT;
 
-    stored = [...caughtUp.events, ...decided.events];
     const inbox = repository.state === "active" ? inboxEntries(view, evaluation) : [];
     const projection = project(context, view, evaluation, digestOf(inbox));
     const changedInbox = projection.inboxDigest === locked.was?.inboxDigest ? undefined : inbox;
-    await tx.save({
+    stored = await tx.save({
       id: target.id,
       repository,
       subject: view.subject,
       projection,
-      events: stored,
+      events: [...caughtUp.events, ...decided.events],
       inbox: changedInbox,
     });
     await tx.markApplied(deliveries.map(({ id }) => id));
