@@ -68,7 +68,7 @@ const policyFields = {
   approvals: count(1).prefault(1).describe("How many approvals every pull request needs."),
   human_approvals: humanApprovals,
   reviewers,
-  comment: flag.prefault(true).describe("Whether to keep one status comment on each subject."),
+  comment: flag.prefault(true).describe("Whether to keep one status comment on each pull request."),
   lease: duration.prefault("30m").describe("How long an agent holds a slot without renewing, with a unit: 30m, 2h."),
   handoff_note: oneOf("required", "optional")
     .prefault("required")

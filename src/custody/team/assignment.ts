@@ -69,7 +69,7 @@ export function assignReviewers(draft: Draft, candidates: Candidates | undefined
         .map((name) => `${nameOf(name)} was skipped: only a collaborator with write permission can be asked.`),
     ]);
   const refusals = (assignment.picked ?? []).flatMap(({ actor, refused }) =>
-    refused === undefined ? [] : `${nameOf(actor)} could not be asked to review. ${refused}`,
+    refused === undefined ? [] : `${nameOf(actor)} was passed over. ${refused}`,
   );
   assignment.problems = unique([...problems, ...refusals]);
 }
@@ -77,12 +77,18 @@ export function assignReviewers(draft: Draft, candidates: Candidates | undefined
 /** Who is already on it, whether the App picked them or somebody did in GitHub's own box. */
 function engaged({ subject }: View): string[] {
   const holders = unfinishedLease(subject, "review")?.holders.filter((holder) => !hasFailed(holder)) ?? [];
+  const isOut = (actor: ActorId): boolean =>
+    subject.assignment.picked?.some((pick) => pick.actor === actor && pick.refused !== undefined) === true;
+  const toBe = (kind: "request_review" | "withdraw_request"): ActorId[] =>
+    subject.errands.flatMap((errand) => (errand.kind === kind ? userId(errand.login) : []));
   return unique([
-    ...subject.requested.map(({ name }) => name),
-    ...subject.errands.flatMap((errand) => (errand.kind === "request_review" ? userId(errand.login) : [])),
+    ...subject.requested.map(({ name }) => name).filter((name) => !toBe("withdraw_request").includes(name)),
+    ...toBe("request_review"),
     ...subject.assignment.agents.map(({ actor }) => actor),
     ...holders.map(({ actor }) => actor),
-    ...subject.verdicts.filter(({ verdict }) => verdict !== "commented").map(({ reviewer }) => reviewer),
+    ...subject.verdicts.flatMap(({ verdict, reviewer }) =>
+      verdict === "commented" || isOut(reviewer) ? [] : reviewer,
+    ),
   ]);
 }
 

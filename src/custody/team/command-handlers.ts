@@ -14,6 +14,7 @@ import { claim, release } from "../review/claim.ts";
 import { holderIn, isUnfinished, stateOf, unfinishedLease } from "../review/lease.ts";
 import { override } from "../review/override.ts";
 import { isAlive } from "../review/standing.ts";
+import { stepBack } from "./reviewers-box.ts";
 
 /** What a command does. A text is said in reply; with none, the command gets a reaction. */
 export type Handler = {
@@ -64,7 +65,8 @@ export const HANDLERS: Record<string, Handler> = {
     usage: "release [reason]",
     run(draft, person, reason) {
       const lease = draft.subject.leases.find((each) => isUnfinished(each) && holderIn(each, person.id));
-      if (!lease) return refuse("not_holder", "You have claimed nothing here.", "");
+      const wasAsked = stepBack(draft, person.id);
+      if (!lease) return wasAsked ? undefined : refuse("not_holder", "No review is waiting for you here.", "");
       const released = release(draft, person, {
         ...lease,
         outcome: "canceled",

@@ -1,4 +1,4 @@
-import { type ActorId, nameOf, userId } from "../actor.ts";
+import { type ActorId, userId } from "../actor.ts";
 import { type Draft, isObserving, newId, record, type View } from "../draft.ts";
 import { DOUBTFUL_WRITE_MS, UNSEEN_WRITE_MS, type WriteOutcome } from "../review/posting.ts";
 import type { Errand } from "../subject.ts";
@@ -35,19 +35,17 @@ export function endErrand(draft: Draft, id: string, outcome: WriteOutcome<unknow
   if (errand.kind === "say" || errand.kind === "react") return;
   // Read again: GitHub's reviewers box has changed, or somebody else must be picked.
   subject.sighting.lookAgainAt = draft.now;
-  if (outcome.kind === "refused" && errand.kind === "request_review")
-    noteRefusal(draft, userId(errand.login), outcome.reason);
+  if (outcome.kind === "written" || errand.kind === "withdraw_request") return;
+  reopenNeed(draft, userId(errand.login), outcome.reason);
+  record(draft, "assignment_failed", undefined, { login: errand.login, reason: outcome.reason });
 }
 
-/** What the refused person was picked for is open again. */
-function noteRefusal(draft: Draft, actor: ActorId, reason: string): void {
-  const { assignment } = draft.subject;
+/** What this person was picked for is open again, to anybody but them. */
+export function reopenNeed({ subject: { assignment } }: Draft, actor: ActorId, reason: string): void {
   const pick = assignment.picked?.find((each) => each.actor === actor);
-  if (pick) {
-    pick.refused = reason;
-    assignment.served = assignment.served.filter((need) => need !== pick.need);
-  }
-  record(draft, "assignment_failed", undefined, { login: nameOf(actor), reason });
+  if (!pick) return;
+  pick.refused = reason;
+  assignment.served = assignment.served.filter((need) => need !== pick.need);
 }
 
 /** Takes the one right to create the status comment. */

@@ -1,6 +1,6 @@
 import { type ActorId, isUser, nameOf } from "../actor.ts";
-import type { Draft } from "../draft.ts";
-import { addErrand } from "./errands.ts";
+import { type Draft, record } from "../draft.ts";
+import { addErrand, reopenNeed } from "./errands.ts";
 
 /**
  * Makes GitHub's reviewers box follow a reassigned review, since that is what notifies a person.
@@ -17,4 +17,13 @@ export function moveRequest(draft: Draft, from: ActorId | undefined, to: ActorId
     if (inBox.includes(former)) addErrand(draft, { kind: "withdraw_request", login: nameOf(former) });
   }
   if (isUser(to) && !inBox.includes(to)) addErrand(draft, { kind: "request_review", login: nameOf(to) });
+}
+
+/** Takes a person out of the box at their own wish, so that another is picked. Returns whether they were in it. */
+export function stepBack(draft: Draft, person: ActorId): boolean {
+  if (!draft.subject.requested.some(({ name }) => name === person)) return false;
+  addErrand(draft, { kind: "withdraw_request", login: nameOf(person) });
+  reopenNeed(draft, person, "They stepped back.");
+  record(draft, "reviewer_stepped_back", person);
+  return true;
 }
