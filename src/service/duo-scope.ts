@@ -1,8 +1,10 @@
 import type { View } from "../custody/draft.ts";
 import type { Source } from "../custody/duo/duo.ts";
 import type { FrozenScope } from "../custody/duo/start.ts";
+import { spanAt, withPlainLines } from "../custody/markdown-outline.ts";
 import { unique } from "../custody/names.ts";
 import { isRefusal, type Refusal, refuse } from "../custody/refusal.ts";
+import { proseOf } from "../custody/slash-commands.ts";
 import { isCurrent } from "../custody/subject.ts";
 import { parseSubjectRef } from "../custody/subject-ref.ts";
 import { revisionOf } from "./digest.ts";
@@ -89,9 +91,12 @@ async function freeze(
 ): Promise<Source | Refusal> {
   const number = issueIn(view, ref);
   if (number === undefined) {
-    const version = revision ?? (isPath(ref) ? mergeBase : undefined);
-    return version
-      ? { ref, revision: version }
+    const { base, branch } = view.subject;
+    if (revision && [base, branch, "HEAD"].includes(revision))
+      return refuse("invalid_input", `${revision} moves, so it freezes nothing.`, `Give ${ref} a full commit SHA.`);
+    if (revision) return { ref, revision };
+    return isPath(ref) && mergeBase
+      ? fileAt(reader, ref, mergeBase)
       : refuse("invalid_input", `The source ${ref} has no revision.`, "Say which version both should read.");
   }
   const issue = await readIssue(reader, view, number);
@@ -104,6 +109,27 @@ async function freeze(
   );
 }
 
+/** A mistyped path must not pass for a source, since requirements with none cannot approve. */
+async function fileAt(reader: RepositoryReader, typed: string, mergeBase: string): Promise<Source | Refusal> {
+  const ref = typed.replace(/^\.?\//, "");
+  const isInside = !ref.split("/").includes("..") && /^[^?%\\]+$/.test(ref);
+  if (isInside && (await reader.file(ref, { ref: mergeBase })) !== undefined) return { ref, revision: mergeBase };
+  return refuse(
+    "not_found",
+    `There is no file ${typed} at the merge base, ${mergeBase}.`,
+    "Check the path. For a requirement that this change adds, give the source's revision.",
+  );
+}
+
+/** The issues that a description closes. An example in a template's comment, in code or in a quote closes nothing. */
+function closedIssues(view: View): number[] {
+  const body = withPlainLines(view.subject.body);
+  const prose = proseOf(body);
+  return [...body.matchAll(CLOSING)].flatMap(
+    ({ index, 1: ref = "" }) => (spanAt(prose, index) && issueIn(view, ref.replace(/\D+$/, ""))) || [],
+  );
+}
+
 const isPath = (ref: string): boolean => !ref.includes(":") && !ref.includes("#");
 
 async function requirementsOf(
@@ -113,11 +139,8 @@ async function requirementsOf(
   mergeBase?: string,
 ): Promise<(Source | Refusal)[]> {
   if (requirements) return Promise.all(requirements.map((source) => freeze(reader, view, source, mergeBase)));
-  const linked = [...view.subject.body.matchAll(CLOSING)].flatMap(
-    ([, ref = ""]) => issueIn(view, ref.replace(/\D+$/, "")) ?? [],
-  );
   const issues = await Promise.all(
-    unique(linked)
+    unique(closedIssues(view))
       .slice(0, MOST_LINKED_ISSUES)
       .map((number) => readIssue(reader, view, number)),
   );

@@ -140,7 +140,7 @@ test("a worker that was stopped takes its review up again when it is restarted",
   expect((await codex.status(pr)).verdicts).toMatchObject([{ verdict: "approved" }]);
 });
 
-test("an agent's request that the command fails on stays open, and is not tried again", async () => {
+test("an agent's request that the command fails on is declined to its author, and is not tried again", async () => {
   const s = await w.scene({ policy: "handoff_note: optional" });
   const [claude, codex] = [await s.agent("claude"), await s.agent("codex")];
   const pr = s.repo.openPullRequest({ author: s.sharedLogin });
@@ -152,6 +152,10 @@ test("an agent's request that the command fails on stays open, and is not tried 
 
   expect(stderr).toContain("--retry-failed");
   expect([agent.runs().length, (await codex.status(pr)).requests.length]).toEqual([1, 1]);
+  expect((await claude.ok("inbox")).items).toMatchObject([{ detail: expect.stringContaining("could not review") }]);
+
+  await custody(codex, work(scriptedAgent(APPROVE), "--once", "--retry-failed"), home);
+  expect((await claude.status(pr)).gate.state).toBe("clear");
 });
 
 test("the lease is renewed while the command runs", async () => {

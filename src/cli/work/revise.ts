@@ -7,7 +7,7 @@ import { type Repair, readRepair } from "./answer.ts";
 import { log } from "./log.ts";
 import { ask, inWorktree, nameOf, patiently, type Shift } from "./shift.ts";
 import { throwIfEnded, throwIfMoved, watched } from "./watch.ts";
-import { branchesOf, type Worktree } from "./worktree.ts";
+import type { Worktree } from "./worktree.ts";
 
 /** GitHub moves a pull request some seconds after its branch. These are the pauses between looks. */
 const PAUSES_MS = [250, 500, 1000, 2000, 4000, 8000, 16_000];
@@ -16,7 +16,7 @@ const PAUSES_MS = [250, 500, 1000, 2000, 4000, 8000, 16_000];
 export async function revise(shift: Shift, item: InboxItem): Promise<void> {
   log(`Revising ${nameOf(item)}.`);
   const { repair, head } = await inWorktree(shift, item, shift.signal, async (worktree) => {
-    const branch = worktree && (await branchOf(worktree, item, shift.signal));
+    const branch = worktree && branchOf(item);
     const check = async (status: Status): Promise<number> => {
       throwIfEnded(status);
       // The command may push by itself, and its own push must not stop it.
@@ -34,11 +34,10 @@ export async function revise(shift: Shift, item: InboxItem): Promise<void> {
   else await askAgain(shift, item, await pushedRevision(shift, item, head), repair);
 }
 
-async function branchOf(worktree: Worktree, { revision, base }: InboxItem, signal: AbortSignal): Promise<string> {
-  const tips = [...(await branchesOf(worktree, signal))].filter(([name, sha]) => sha === revision && name !== base);
-  if (tips.length === 1 && tips[0]) return tips[0][0];
+function branchOf({ branch }: InboxItem): string {
+  if (branch) return branch;
   throw new Error(
-    `${tips.length} branches of ${worktree.remote} end at ${short(revision)}, so the worker cannot tell where to push. Use --no-checkout and a command that pushes.`,
+    "Its branch is in a fork, where the worker cannot push. Use --no-checkout and a command that pushes.",
   );
 }
 

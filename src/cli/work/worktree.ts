@@ -68,7 +68,7 @@ async function mergeBaseOf(store: Store, { base, revision }: InboxItem, signal: 
 }
 
 /** The tip of each branch of the remote. */
-export async function branchesOf({ path, remote }: Store, signal: AbortSignal): Promise<Map<string, string>> {
+async function branchesOf({ path, remote }: Store, signal: AbortSignal): Promise<Map<string, string>> {
   const listed = await git(path, ["ls-remote", "--heads", "--", remote], signal);
   return new Map([...listed.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)].map(([, sha = "", name = ""]) => [name, sha]));
 }

@@ -11,9 +11,10 @@ import { isSlotTaken, unfinishedLease } from "../review/lease.ts";
 import { answerOf, hasArrived, type Standing, whyNoSay } from "../review/standing.ts";
 import { isPending, reviewersOf } from "../review/verdict.ts";
 import { isCurrent, short } from "../subject.ts";
+import { obstacleSteps } from "../team/obstacles.ts";
 import { later, latest } from "../time.ts";
 import type { Gate } from "./gate.ts";
-import { wouldHelp } from "./rules.ts";
+import { describeNames, wouldHelp } from "./rules.ts";
 import { HOW_TO_CHANGE, type Step } from "./step.ts";
 
 /** How long the last reviewer has a new revision to themselves before it is offered to others. */
@@ -65,7 +66,9 @@ export function gateSteps(view: View, gate: Gate): Step[] {
   if (authorsTurn.length > 0 || openDuo(subject)) return authorsTurn;
   if (openRevisionRequests(subject).some(({ sentBackTo }) => sentBackTo === "author")) return [];
   const route = author.intent === "local" ? localSteps(view, gate, author.actor) : externalSteps(view, gate);
-  return [...route, ...strandedObjections(view, gate), ...duoOffer(view, gate)];
+  const obstacles = obstacleSteps(view, gate);
+  if (obstacles.length > 0) for (const step of route) if (!step.actor) step.aside = true;
+  return [...obstacles, ...route, ...strandedObjections(view, gate), ...duoOffer(view, gate)];
 }
 
 function mergeStep({ subject }: View, { author, approvals, override }: Gate): Step {
@@ -239,9 +242,13 @@ function externalSteps(view: View, gate: Gate): Step[] {
   const objectors = ordinaryObjections(gate).filter(
     (each) => !isCurrent(subject, each.verdict) && !isSucceeded(view, each),
   );
+  // Whoever is missing from a reviewers box that names others was swapped out of it, once the App had asked again.
+  const inBox = subject.requested.map(({ name }) => name);
+  const isSwapped = (actor: ActorId): boolean =>
+    isUser(actor) && subject.assignment.askedAgainFor !== undefined && inBox.length > 0 && !inBox.includes(actor);
   const again = unique([
     ...objectors.map(({ actor }) => actor).filter(isFree),
-    ...lastReviewers(view, gate).filter(helps),
+    ...lastReviewers(view, gate).filter((actor) => helps(actor) && !isSwapped(actor)),
   ]);
   const leaseId = taken ? undefined : unfinishedLease(subject, "review")?.leaseId;
   const named = [
@@ -268,7 +275,9 @@ function externalSteps(view: View, gate: Gate): Step[] {
   const askedFor = subject.handoffs.filter(
     ({ kind, state, advisory }) => kind === "review" && state === "sent" && !advisory && !leaseId,
   );
-  const offer = openOffer(view, needsPerson(gate) ? "a person" : "someone");
+  const teams = inBox.filter((name) => name.startsWith("team:"));
+  const anyone = needsPerson(gate) ? "a person" : "someone";
+  const offer = openOffer(view, teams.length > 0 ? `${anyone} in ${describeNames(teams)}` : anyone);
   const covered = unique([...named.map(({ actor }) => actor), ...askedFor.flatMap(({ to }) => to)]).length >= wanted;
   if (!covered) return [...named, offer];
   const headStart =

@@ -29,6 +29,7 @@ export function briefOf(view: View, reviewer: ActorId) {
     cloneUrl: isPull ? `${repository.webUrl}.git` : undefined,
     fetchRef: isPull ? `refs/pull/${subject.key}/head` : undefined,
     base: subject.base || undefined,
+    branch: subject.branch,
     mergeBase: mergeBase && isCurrent(subject, mergeBase) ? mergeBase.sha : undefined,
     changesUrl: moved ? `${repository.webUrl}/compare/${earlier.revision}..${subject.revision}` : undefined,
     untrusted: {

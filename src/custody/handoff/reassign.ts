@@ -19,6 +19,7 @@ import {
 import { recordSuccessor, refuseHolder, succeed } from "../review/slots.ts";
 import { answerOf, standingsOf } from "../review/standing.ts";
 import { isObjection } from "../review/verdict.ts";
+import { moveRequest } from "../team/reviewers-box.ts";
 import { addHandoff, openRequests, openRevisionRequests } from "./handoff.ts";
 import { lacksToken, refuseIfCannotReview } from "./receivers.ts";
 import { addRequest } from "./request-review.ts";
@@ -53,7 +54,10 @@ export function reassign(draft: Draft, operator: Actor, command: Reassign): Refu
   if (from && leases.length === 0 && isReassigned(draft, from, to)) return undefined;
 
   record(draft, "reassigned", operator.id, { from, to, reason });
-  if (!from) return moveReview(draft, operator, undefined, to);
+  if (!from) {
+    moveRequest(draft, undefined, to);
+    return moveReview(draft, operator, undefined, to);
+  }
   // All of their work moves at once, so that a repeat finds nothing left to move.
   const holdsReview = leases.some(({ slot }) => slot === "review");
   const isRequested = openRequests(draft.subject).some((request) => request.to === from);
@@ -64,6 +68,7 @@ export function reassign(draft: Draft, operator: Actor, command: Reassign): Refu
   if (refusal || !(holdsReview || owesReview)) return refusal;
 
   recordSuccessor(draft, from, to);
+  moveRequest(draft, from, to);
   for (const request of openRevisionRequests(draft.subject)) {
     if (request.sentBackTo === "reviewer" && request.to.includes(from)) request.to = [to];
   }
