@@ -184,6 +184,7 @@ async function lateResult({ till, agents: { rye, spelt }, settle }: Bakery): Pro
   });
   await settle();
   pull.push({ files: changing(path) });
+  await settle();
   const overtaken = await claim(spelt, pull);
   pull.push({ files: changing(path) });
   await settle();

@@ -99,7 +99,9 @@ export function boardApp(context: BoardContext, dispatch: Dispatch, requestsPerS
   app.notFound((c) => renderProblem(c, 404, "There is no such page", "Check the address."));
   app.onError((error, c) => {
     if (error instanceof HTTPException) {
-      return error.status === 413 ? renderProblem(c, 413, "That is too long", "Go back and send less.") : refuseForm(c);
+      if (error.status !== 413) return refuseForm(c);
+      c.header("connection", "close");
+      return renderProblem(c, 413, "That is too long", "Go back and send less.");
     }
     if (error instanceof DatabaseUnavailable) {
       return renderProblem(c, 503, "The database cannot be reached", "Reload in a moment.");

@@ -20,7 +20,7 @@ const DELIVERY_BARS = barsOf(
 const ROUND_BARS = barsOf({ 1: 2, 2: 3, 3: 4, 4: 5, 5: 6 }, "more");
 
 export function TrendsPage({ repositories, trends }: ListProps & { trends: Trends }) {
-  const lead = `The ${counted(trends.subjects, "subject")} of the newest reviews: at most ${WINDOW.reviews} reviews, from the last ${WINDOW.days} days.`;
+  const lead = `${counted(trends.subjects, "subject")} reviewed in the last ${WINDOW.days} days. Only the newest ${WINDOW.reviews} reviews are looked at.`;
   return (
     <ListLayout title="Trends" lead={lead} repositories={repositories}>
       <div class="grid thirds">

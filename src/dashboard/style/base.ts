@@ -16,7 +16,7 @@ export const BASE = `
 .accent { --tone: var(--accent); --tint: var(--accent-tint); }
 .plain { --tone: var(--soft); --tint: var(--sunk); }
 
-* { box-sizing: border-box; min-width: 0; }
+*, ::before { box-sizing: border-box; min-width: 0; }
 body { margin: 0; background: var(--page); color: var(--text); overflow-wrap: anywhere;
   font: .875rem/1.5 Inter, system-ui, -apple-system, "Segoe UI", sans-serif; }
 h1, h2, h3, p, ul, ol, dl, dd { margin: 0; padding: 0; }
@@ -25,7 +25,7 @@ h1 { font-size: 1.5rem; line-height: 1.25; font-weight: 650; letter-spacing: -.0
 h2, h3 { font-size: .875rem; font-weight: 600; }
 strong, b { font-weight: 600; }
 a { color: var(--accent); text-decoration: none; }
-a:hover, p > a:not(.out) { text-decoration: underline; text-underline-offset: 2px; }
+a:hover, p > a:not(.out, :has(code)) { text-decoration: underline; text-underline-offset: 2px; }
 code { padding: .1em .4em; border-radius: 5px; background: var(--sunk); font: .8125rem ui-monospace, Menlo, Consolas, monospace; }
 small, .ref, time { color: var(--soft); font-size: .8125rem; font-weight: 400; }
 time { white-space: nowrap; font-variant-numeric: tabular-nums; }
@@ -109,7 +109,7 @@ label > * { font-size: .875rem; font-weight: 400; }
 }
 @media (max-width: 40rem) {
   .go, .account .who { display: none; }
-  nav { flex-wrap: wrap; }
+  nav { display: grid; grid-template-columns: repeat(4, auto); text-align: center; }
   nav a { padding-block: .55rem; }
   .filters { width: 100%; }
   input, select, textarea, label > * { font-size: 1rem; }

@@ -34,7 +34,8 @@ export const LISTS = `
 .lanes .row { grid-template-columns: 1rem 1fr; }
 .lanes .whose { grid-column: 2; }
 .lanes .what > a { display: block; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-.lanes .panel { border-top: 3px solid var(--lane); }
+.panel:is(#maintainer, #reviewer, #author, #merge) > header::before { content: ""; flex: none; width: .625rem; height: .625rem;
+  margin: 0 .3rem 0 .2rem; border-radius: 3px; background: var(--lane); }
 #maintainer { --lane: var(--bad); }
 #reviewer { --lane: var(--wait); }
 #author { --lane: var(--agent); }
@@ -42,7 +43,7 @@ export const LISTS = `
 
 .agent-row > div { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 .6rem; }
 .seen { margin-left: auto; color: var(--soft); font-size: .8125rem; }
-.seen::before { content: ""; display: inline-block; width: .45rem; height: .45rem; margin-right: .4rem; border: 1px solid var(--edge);
+.seen::before { content: ""; display: inline-block; width: .5rem; height: .5rem; margin-right: .4rem; border: 1px solid var(--edge);
   border-radius: 50%; vertical-align: .05em; }
 .seen.active::before { border-color: var(--good); background: var(--good); }
 .holdings { margin-left: 1.65rem; font-size: .8125rem; }

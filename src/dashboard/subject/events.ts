@@ -50,7 +50,7 @@ const verdictTold = ({ verdict = "commented" }: Data, where = ""): Told => ({
 const TELL: Record<string, (data: Data, event: StoredEvent) => Told> = {
   subject_seen: (_, { actor }) => ({ says: actor ? "opened it" : "First seen" }),
   revision_moved: ({ from = "" }, { actor }) => ({
-    says: `${actor ? "moved" : "Moved"} it on from ${short(from)}`,
+    says: `${actor ? "made this revision" : "This revision was made"}, after ${short(from)}`,
     icon: "commit",
   }),
   base_changed: ({ from, to }) => ({ says: `The base changed from ${from} to ${to}`, icon: "commit" }),
@@ -97,12 +97,12 @@ const TELL: Record<string, (data: Data, event: StoredEvent) => Told> = {
     proofUrl: data.proofUrl,
   }),
   delivery_pending: ({ delivery }) => ({
-    says: "left the delivery pending",
+    says: "has yet to deliver it",
     because: delivery?.reason,
     icon: "waiting",
   }),
   verdict_delivered: ({ proofUrl }) => ({
-    says: "has the review on GitHub, read back",
+    says: "delivered it, and it was read back from GitHub.",
     proofUrl,
     icon: "proof",
     tone: "good",
@@ -184,7 +184,7 @@ const TELL: Record<string, (data: Data, event: StoredEvent) => Told> = {
     tone: "accent",
   }),
   axis_recorded: ({ axis }) => ({ says: `sent the ${axis} axis, sealed`, icon: "duo" }),
-  duo_reported: () => ({ says: "has both axes in, and the duo reported", icon: "duo", tone: "accent" }),
+  duo_reported: () => ({ says: "led the duo, which reported", icon: "duo", tone: "accent" }),
   duo_stale: ({ reason }) => ({ says: "The duo went stale", because: reason, icon: "duo" }),
   duo_canceled: ({ reason }, { actor }) => ({
     says: actor ? "canceled the duo" : "The duo was canceled",

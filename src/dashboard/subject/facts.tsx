@@ -5,7 +5,7 @@ import { When, Who } from "../parts/marks.tsx";
 import { Panel } from "../parts/panel.tsx";
 import { labelOf } from "../wording.ts";
 
-const KIND = { outsider: "outside contributor", member: "member", agent: "agent", unknown: "Not declared" };
+const KIND = { outsider: "Outside contributor", member: "Member", agent: "Agent", unknown: "Not declared" };
 const ENDS = {
   external: "On GitHub, with proof",
   local: "In the author's inbox",
@@ -19,7 +19,7 @@ export function Facts({ view: { subject, repository, now }, evaluation: { gate }
       <dl class="facts">
         <dt>Author</dt>
         <dd>
-          {actor && <Who id={actor} />} <span class="ref">{KIND[kind]}</span>
+          {actor && <Who id={actor} />} <p class="ref">{KIND[kind]}</p>
         </dd>
         <dt>Review ends</dt>
         <dd>{ENDS[intent]}</dd>

@@ -2,6 +2,7 @@ import { type ActorId, reaches } from "../../custody/actor.ts";
 import type { View } from "../../custody/draft.ts";
 import { type Evaluation, evaluate, isOpenTo, isOwn, namesOf } from "../../custody/evaluate/evaluate.ts";
 import { keyOf, type Step } from "../../custody/evaluate/step.ts";
+import { unique } from "../../custody/names.ts";
 import { viewOf } from "../context.ts";
 import type { StoredActor } from "../store.ts";
 import { asOfNow } from "../subjects.ts";
@@ -37,7 +38,7 @@ export class Lists {
   async myTurn(paging: Paging): Promise<Page> {
     const viewer = this.#viewer;
     const operated = this.#repositories.filter((repository) => operates(viewer, repository)).map(({ id }) => id);
-    const names = namesOf(viewer.actor);
+    const names = unique(namesOf(viewer.actor));
     const page = await this.#page({ list: "owed", names, operated, repositoryIds: this.#repositoryIds }, paging);
     const rows = page.rows.filter(({ view, evaluation, step }) => {
       const actor = actorIn(viewer, view.repository);

@@ -1,0 +1,328 @@
+import { createHash } from "node:crypto";
+import { expect, test } from "vitest";
+import { world } from "../support/world.ts";
+import { pathOf, Visitor, withSignIn } from "./visitor.ts";
+import { claim, message, note, propose, review } from "./work.ts";
+
+const w = world(withSignIn);
+const HOUR_MS = 3_600_000;
+
+async function board(policy = "") {
+  const scene = await w.scene({ policy: `comment: false\n${policy}` });
+  const token = await scene.operator("operator", { repos: [`${scene.org}/*`] });
+  const open = (title, options = {}) => scene.repo.openPullRequest({ author: scene.outsider, title, ...options });
+  const person = (login) => Visitor.fromGitHub(w.product.url, w.github, login);
+  return { ...scene, token, open, person, visitor: await Visitor.withToken(token) };
+}
+
+test("my turn holds what names me and what only a maintainer can do, oldest first across repositories", async () => {
+  const { owner, open, person, maintainer, member, outsider } = await board();
+  const other = owner.createRepository("gadgets", { roles: { [maintainer]: "write", [member]: "write" } });
+  const steps = [
+    () => open("Asked first").requestReviewer(maintainer),
+    () => other.openPullRequest({ author: outsider, title: "Asked elsewhere" }).requestReviewer(maintainer),
+    () => open("Mine to merge").approve(member),
+    () => other.openPullRequest({ author: outsider, title: "Not mine to merge" }).approve(member),
+    () => open("Anybody's"),
+    () => open("Somebody else's").requestReviewer(member),
+  ];
+  for (const step of steps) {
+    step();
+    await w.settled();
+  }
+
+  const mine = (await (await person(maintainer)).open("/turn")).titles("my-turn");
+  expect(mine.toSorted()).toEqual(["Asked elsewhere", "Asked first", "Mine to merge"]);
+  expect(mine[0]).toBe("Asked first");
+  expect((await (await person(member)).open("/")).titles("my-turn")).toEqual(["Somebody else's"]);
+});
+
+test("open subjects are grouped by turn, and can be narrowed by turn, person and repository", async () => {
+  const { visitor, owner, open, member, outsider, org } = await board();
+  open("Unreviewed");
+  open("Asked for").requestReviewer(member);
+  open("Objected to").requestChanges(member);
+  open("Approved").approve(member);
+  open("Closed").close();
+  owner.createRepository("gadgets").openPullRequest({ author: outsider, title: "Draft", draft: true });
+  await w.settled();
+  const titles = async (query, side) => (await visitor.open(`/open?${query}`)).titles(side).sort();
+
+  expect(await titles("", "reviewer")).toEqual(["Asked for", "Unreviewed"]);
+  expect(await titles("turn=author", "author")).toEqual(["Draft", "Objected to"]);
+  expect(await titles("", "merge")).toEqual(["Approved"]);
+  expect(await titles(`who=+@${member.toUpperCase()}`, "reviewer")).toEqual(["Asked for"]);
+  expect(await titles(`who=${member}`, "author")).toEqual([]);
+  expect(await titles(`repo=${org}/GADGETS+`, "author")).toEqual(["Draft"]);
+  expect(await titles("turn=sideways&after=garbage&who=%00", "reviewer")).toEqual([]);
+});
+
+test("a long list is paged with nothing lost or repeated, though its subjects share a second", async () => {
+  const { visitor, owner, repo, outsider } = await board();
+  const repos = [repo, owner.createRepository("gadgets")];
+  const titles = Array.from({ length: 28 }, (_, at) => `Change ${10 + at}`);
+  for (const [at, title] of titles.entries()) {
+    w.github.clockOffsetMs = (Math.floor(at / 7) - 10) * HOUR_MS;
+    repos[at % 2].openPullRequest({ author: outsider, title });
+  }
+  await w.settled();
+
+  const first = await visitor.open("/open?turn=reviewer");
+  const second = await visitor.open(first.link("Next page"));
+
+  expect(first.section("reviewer")).toMatch(/^Reviewer's turn 28 /);
+  expect([...first.titles("reviewer"), ...second.titles("reviewer")].sort()).toEqual(titles);
+  expect(first.titles("reviewer").slice(0, 7).sort()).toEqual(titles.slice(0, 7));
+  expect([second.titles("reviewer").length, second.link("Next page")]).toEqual([3, undefined]);
+});
+
+test("a pending delivery shows its owner and reason, until an operator has it posted", async () => {
+  const { visitor, open, agent } = await board();
+  const [codex, idle, pull] = [await agent("codex"), await agent("idle"), open("Stuck")];
+  await review(codex, pull, { delivery: { kind: "pending_delivery", reason: "My token expired." } });
+
+  const home = await visitor.open("/");
+  expect(home.section("deliveries")).toMatch(new RegExp(`Stuck .*My token expired. ${codex.name} (<1|\\d+) min`));
+  expect(home.section("agents")).toMatch(
+    new RegExp(`${codex.name} seen .* Deliver Stuck ${idle.name} never seen Holds nothing`),
+  );
+
+  await visitor.press(await visitor.open(home.link("Stuck")), "Post it on GitHub");
+  await w.settled();
+  expect(pull.appReviews).toHaveLength(1);
+  expect((await visitor.open("/deliveries")).titles("deliveries")).toEqual([]);
+});
+
+test("a subject's page gives the check's own headline, and each rule", async () => {
+  const { visitor, open, agent } = await board("rules:\n  - { name: Money, paths: ['pay/**'], human_approvals: 1 }\n");
+  const [codex, pull] = [await agent("codex"), open("Refunds", { files: { "pay/refund.ts": "1\n" } })];
+  await review(codex, pull);
+  await w.settled();
+
+  const page = await visitor.open(`/go?to=${encodeURIComponent(` ${pull.url}/files `)}`);
+
+  expect(page.section("gate")).toContain(`The gate is waiting ${pull.check.title}`);
+  expect(page.section("gate")).toMatch(/Every change .* Met Money .*1 by a person.* pay\/refund.ts Not met$/);
+  expect(page.link("Read back from GitHub")).toBe(pull.appReviews[0].url);
+});
+
+test("the timeline is drawn by revision, and keeps a fenced result with its findings", async () => {
+  const { visitor, open, agent } = await board();
+  const [codex, pull] = [await agent("codex"), open("Overtaken")];
+  const late = await claim(codex, pull);
+  pull.push();
+  await codex.refused("stale_revision", "record_verdict", {
+    ...late,
+    findings: [{ title: "A late remark", severity: "low" }],
+  });
+
+  const [, old, current] = (await visitor.open(pathOf(pull))).section("timeline").split(/Revision (?=[0-9a-f]{7})/);
+
+  expect(old).toMatch(new RegExp(`^${late.revision.slice(0, 7)} .*${codex.name} took custody of the review`));
+  expect(current).toMatch(
+    new RegExp(`^${pull.head.slice(0, 7)} Current .*was fenced.*Kept as evidence: approved.*A late remark`),
+  );
+});
+
+test("a duo's result stays sealed, from an operator too, until both are in", async () => {
+  const { visitor, open, agent } = await board();
+  const [lead, partner, pull] = [await agent("lead"), await agent("partner"), open("Two axes")];
+  const { duo } = await lead.ok("start_duo", { ...message(pull), revision: pull.head, partner: partner.name });
+  const axis = (axis, status, verdict, summary) => ({
+    ...message(pull),
+    duoId: duo.id,
+    scope: duo.scope,
+    axis,
+    status,
+    verdict,
+    summary,
+    findings: [{ title: `${summary} finding`, severity: "high" }],
+  });
+  await partner.ok("record_axis", axis("standards", "complete", "changes_requested", "SECRET"));
+  await partner.ok("record_axis", axis("standards", "complete", "changes_requested", "SECRET supplement"));
+
+  for (const path of ["/", "/agents", pathOf(pull)])
+    expect((await visitor.open(path)).html).not.toMatch(/SECRET|changes requested|requested changes/i);
+  expect((await visitor.open(pathOf(pull))).section(duo.id)).toContain("sealed until the other is in");
+
+  await lead.ok("record_axis", axis("requirements", "not_assessed", "commented", "No source"));
+  expect((await visitor.open(pathOf(pull))).section(duo.id)).toMatch(
+    /Standards .*SECRET finding STD-001 Requirements .*Not assessed/,
+  );
+});
+
+test("a discussion hides its sender's view until it is answered, and advice stays private", async () => {
+  const { visitor, open, agent, operator, person, member } = await board();
+  await operator("own-token", { logins: [member] });
+  const [codex, adviser, pull] = [await agent("codex"), await agent("adviser"), open("Debated")];
+  const asked = {
+    ...message(pull),
+    kind: "discussion",
+    to: [`@${member}`],
+    note: note({ what: "Which queue?", why: "MY VIEW" }),
+  };
+  await codex.ok("hand_off", asked);
+  const advisory = {
+    kind: "review",
+    reviewMode: "advisory_read_only",
+    to: [adviser.name],
+    note: note({ what: "PRIVATE" }),
+  };
+  const { handoff } = await codex.ok("hand_off", { ...message(pull), ...advisory });
+  const advice = { handoffId: handoff.id, revision: pull.head, verdict: "commented", summary: "PRIVATE" };
+  await adviser.ok("record_verdict", { ...message(pull), ...advice });
+  const receiver = await person(member);
+
+  for (const each of [visitor, receiver]) {
+    const page = await each.open(pathOf(pull));
+    expect(page.section("handoffs")).toContain("Which queue?");
+    expect(page.html).not.toMatch(/MY VIEW|PRIVATE/);
+  }
+  const answered = await receiver.press(await receiver.open(pathOf(pull)), "Send the answer", { text: "The old one." });
+  expect(answered.section("timeline")).toMatch(/MY VIEW.*The old one\./);
+});
+
+test("an operator approves one proposal and rejects another", async () => {
+  const { visitor, open, agent } = await board();
+  const [codex, builder, good, bad] = [await agent("codex"), await agent("builder"), open("Good"), open("Bad")];
+  await propose(codex, builder, good, "Add an index");
+  await propose(codex, builder, bad, "Drop the table");
+  const decisions = await visitor.open("/decisions");
+  expect(decisions.section("decisions")).toMatch(/proposes: Add an index.*proposes: Drop the table/);
+
+  const approved = await visitor.press(await visitor.open(decisions.link("Good")), "Approve");
+  await visitor.press(await visitor.open(decisions.link("Bad")), "Reject");
+
+  expect(approved.text).toContain("Your decision is recorded.");
+  expect((await codex.status(good)).leases).toMatchObject([{ slot: "implement", holders: [`agent:${builder.name}`] }]);
+  expect((await codex.status(bad)).handoffs).toMatchObject([{ state: "rejected" }]);
+  expect((await visitor.open("/decisions")).titles("decisions")).toEqual([]);
+});
+
+test("sending back holds the gate, once however often it is pressed, until the operator approves", async () => {
+  const { visitor, token, open, member } = await board();
+  const pull = open("Nearly");
+  pull.approve(member);
+  await w.settled();
+  const page = await visitor.open(pathOf(pull));
+
+  expect((await visitor.press(page, "Send back", { note: " " })).text).toContain("Revise needs a note.");
+  const { action, fields } = page.form("Send back");
+  await visitor.post(action, { ...fields, note: "One\r\nTwo " });
+  const held = await visitor.post(action, { ...fields, note: "One\r\nTwo " });
+  expect(await token.status(pull)).toMatchObject({ gate: { state: "waiting" }, handoffs: [{ text: "One\nTwo" }] });
+
+  await visitor.press(held, "Approve");
+  expect((await token.status(pull)).gate.state).toBe("clear");
+});
+
+test("an operator names the author, rejects an objection and reassigns the review", async () => {
+  const { visitor, token, open, agent, member, sharedLogin } = await board();
+  const codex = await agent("codex");
+  const pull = open("Whose?", { author: sharedLogin });
+  pull.requestChanges(member);
+  await w.settled();
+
+  const named = await visitor.press(await visitor.open(pathOf(pull)), "Record the author", { author: codex.name });
+  const dismissed = await visitor.press(named, "Reject", { note: "Out of scope." });
+  const successor = await agent("successor");
+  await visitor.press(dismissed, "Reassign", { to: successor.name, reason: "Knows the code." });
+
+  expect(await token.status(pull)).toMatchObject({
+    author: { actor: `agent:${codex.name}` },
+    verdicts: [{ delivery: { kind: "withdrawn" } }],
+    turn: [{ actor: `agent:${successor.name}`, action: "review" }],
+  });
+});
+
+test("an override from a page that a push has overtaken is refused, and what was typed is kept", async () => {
+  const { visitor, token, open } = await board();
+  const pull = open("Moving");
+  await w.settled();
+  const page = await visitor.open(pathOf(pull));
+  pull.push();
+
+  const refused = await visitor.press(page, "Override", { reason: "The release is today." });
+
+  expect([refused.status, (await token.status(pull)).gate.state]).toEqual([409, "waiting"]);
+  expect(refused.section("operate")).toContain(`The release is today. Override for ${pull.head.slice(0, 7)}`);
+});
+
+test("a document has a page, whatever its name", async () => {
+  const { visitor, repo, agent } = await board();
+  const [author, reviewer, name] = [await agent("author"), await agent("reviewer"), "../plans/a b?c#d&e.md"];
+  const revision = `sha256:${createHash("sha256").update("text").digest("hex")}`;
+  const { request } = await author.ok("request_review", {
+    ...message({ subjectRef: `doc:${repo.fullName}/${name}` }),
+    revision,
+    to: reviewer.name,
+    note: note(),
+  });
+
+  const page = await visitor.open((await visitor.open("/")).link(name));
+  expect(page.section("turn")).toContain(reviewer.name);
+
+  const source = { evidence: ["Read it twice."], acceptedSourceRef: "the brief", acceptedRevision: "1" };
+  const subjectRef = `doc:${repo.fullName}/${name}`;
+  await reviewer.ok("record_verdict", {
+    ...message({ subjectRef }),
+    ...source,
+    revision,
+    requestId: request.id,
+    verdict: "approved",
+    summary: "Sound.",
+  });
+  expect((await visitor.open("/open")).titles("nobody")).toEqual([name]);
+});
+
+test("the plots measure first reviews, deliveries and rounds, and leave out overrides and passers-by", async () => {
+  const { visitor, token, open, agent, member, named } = await board();
+  expect((await visitor.open("/trends")).section("rounds")).toContain("Nothing to plot yet");
+  w.github.clockOffsetMs = -50 * HOUR_MS;
+  const [twice, overridden] = [open("Twice"), open("Overridden")];
+  w.github.clockOffsetMs = -49.9 * HOUR_MS;
+  twice.approve(named("passer-by"));
+  w.github.clockOffsetMs = -47.5 * HOUR_MS;
+  twice.requestChanges(member);
+  overridden.requestChanges(member);
+  await w.settled();
+  w.github.clockOffsetMs = 0;
+  twice.push();
+  await w.settled();
+  twice.approve(member);
+  await token.ok("override", { subjectRef: overridden.subjectRef, revision: overridden.head, reason: "Urgent" });
+  await review(await agent("codex"), open("Once"));
+  await w.settled();
+
+  const page = await visitor.open("/trends");
+
+  expect(page.section("first-review")).toContain("Median 2 h 9 in 10 within 2 h Measured 3");
+  expect(page.html).toContain("Time to first review. &lt;10 min: 1, &lt;1 h: 0, &lt;4 h: 2,");
+  expect(page.section("delivery")).toContain("Measured 1");
+  expect(page.html).toContain("Rounds to a clear gate. 1: 1, 2: 1, 3: 0,");
+});
+
+test("what people and agents write is shown as text on every page", async () => {
+  const { visitor, open, agent } = await board();
+  const text = `<i id="x">'&amp;</textarea>`;
+  const [codex, pull] = [await agent("codex", { failureDomain: text }), open(text)];
+  const findings = [{ title: text, severity: "low", path: text, evidence: text, fix: text }];
+  await review(codex, pull, { summary: text, findings, delivery: { kind: "pending_delivery", reason: text } });
+  await propose(codex, await agent("builder"), pull, text);
+  const paths = [
+    "/",
+    "/turn",
+    `/open?who=${encodeURIComponent(text)}`,
+    "/deliveries",
+    "/decisions",
+    "/agents",
+    pathOf(pull),
+  ];
+  const pages = await Promise.all(paths.map((path) => visitor.open(path)));
+  pages.push(await visitor.press(pages.at(-1), "Reassign", { to: text, reason: text }));
+
+  for (const page of pages) {
+    expect(page.text).toContain(text);
+    expect(page.html).not.toContain("<i id");
+  }
+});
