@@ -26,7 +26,7 @@ export type GlobTarget = "path" | "branch";
 export function globProblem(glob: string): string | undefined {
   if (glob.length > MAX_GLOB_LENGTH) return `a glob is limited to ${MAX_GLOB_LENGTH} characters`;
   const problem = syntaxProblem(withoutNegation(glob));
-  return problem && `${JSON.stringify(glob)} ${problem}`;
+  return problem && `${JSON.stringify(glob.length > 60 ? `${glob.slice(0, 60).toWellFormed()}…` : glob)} ${problem}`;
 }
 
 /** How many patterns a glob stands for, once its braces are spelled out. */

@@ -17,6 +17,8 @@ import { shown } from "./values.ts";
 const MAX_BYTES = 256 * 1024;
 const MAX_ALIASES = 100;
 const MAX_DEPTH = 32;
+/** Room for the most rules and globs, one on a line. The library spends about a kilobyte on each. */
+const MAX_TOKENS = 50_000;
 const MAX_EXPANDED_LENGTH = 4 * MAX_BYTES;
 const QUOTE_IT = "put quotes around a value that begins with @, *, ! or { or, in a [list], holds brackets";
 
@@ -44,13 +46,13 @@ export function readYaml(text: string): YamlSource {
     .replace(/^\uFEFF/, "")
     .replace(/\r\n?/g, "\n")
     .replaceAll("\u00A0", " ");
-  const tooDeep = whereTooDeep(plain);
-  if (tooDeep) return unread(tooDeep, "nested too deeply to be a policy");
+  const tooCostly = whereTooCostly(plain);
+  if (tooCostly) return unread(tooCostly, tooCostly.message);
 
   const lineCounter = new LineCounter();
   // The library's own search for repeated keys is quadratic, and does not name the key.
   const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const;
-  const document = parseDocument(plain, options);
+  const document = withoutStackTraces(() => parseDocument(plain, options));
   const at = (offset: number): Position => {
     const { line, col } = lineCounter.linePos(offset);
     return { line, column: col };
@@ -77,15 +79,29 @@ function unread(position: Position, message: string): YamlSource {
 }
 
 /** Building a document is recursive, and a stack that overflows inside the library can abort the process. */
-function whereTooDeep(text: string): Position | undefined {
+function whereTooCostly(text: string): Problem | undefined {
   const parser = new Parser();
+  let tokens = 0;
   for (const token of new Lexer().lex(text)) {
     Array.from(parser.next(token));
-    if (parser.stack.length <= MAX_DEPTH) continue;
+    const tooDeep = parser.stack.length > MAX_DEPTH;
+    if (!tooDeep && ++tokens <= MAX_TOKENS) continue;
+    const message = tooDeep ? "nested too deeply to be a policy" : `a policy is limited to ${MAX_TOKENS} YAML tokens`;
     const before = text.slice(0, parser.offset);
-    return { line: before.split("\n").length, column: before.length - before.lastIndexOf("\n") };
+    return { line: before.split("\n").length, column: before.length - before.lastIndexOf("\n"), message };
   }
   return undefined;
+}
+
+/** The library makes an Error of every fault, and their stack traces would cost more than all the rest. */
+function withoutStackTraces<Result>(work: () => Result): Result {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return work();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 type Report = (offset: number, message: string) => void;
