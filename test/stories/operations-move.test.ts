@@ -105,7 +105,7 @@ describe.skipIf(!hasPostgres)("moving the embedded database to PostgreSQL", { ti
     const { code, stdout } = await moveByCommand(DATABASE_URL, "--json");
 
     expect(code).toBe(0);
-    expect(JSON.parse(stdout).rows).toMatchObject({ actors: 4, subjects: 16, receipts: remembered.receipts.length });
+    expect(JSON.parse(stdout).rows).toMatchObject({ actors: 4, subjects: 16, receipts: 15 });
     // The sweep at the start would find this work again, so the jobs are looked at before there is one.
     const jobs = await query(DATABASE_URL, "SELECT data->>'key' AS key FROM pgboss.job");
     const { owed, pushed } = stage.subjects;

@@ -4,7 +4,7 @@ import type { AppFacts, Grants, InstallationFacts, Permissions } from "./facts.t
 
 const LEVELS = ["read", "write", "admin"];
 /** GitHub grants these on organisations only. */
-const OF_ORGANIZATIONS = { permissions: ["members"], events: ["member", "membership", "team"] };
+const OF_ORGANIZATIONS = { permissions: ["members"], events: ["member", "membership", "team", "organization"] };
 /** GitHub's page for a ruleset offers only Apps with this permission as the source of a check. */
 const HARMLESS_EXTRA = "statuses";
 
