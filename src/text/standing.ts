@@ -1,17 +1,21 @@
-import { isAgent, isUser } from "../custody/actor.ts";
+import { isAgent } from "../custody/actor.ts";
 import type { View } from "../custody/draft.ts";
 import type { Evaluation } from "../custody/evaluate/evaluate.ts";
+import type { Gate } from "../custody/evaluate/gate.ts";
+import type { RuleResult } from "../custody/evaluate/rules.ts";
 import { presentVerdict, warningsOf } from "../custody/evaluate/status.ts";
-import { listNames, unique } from "../custody/names.ts";
+import { counted, listNames, unique } from "../custody/names.ts";
 import { reviewersOf, type Verdict } from "../custody/review/verdict.ts";
 import { isCurrent, short } from "../custody/subject.ts";
 import { describeFault } from "../policy/parse.ts";
 import { POLICY_PATH } from "../policy/schema.ts";
+import { advice } from "./advice.ts";
 import { clip, inertLine, link } from "./inert.ts";
 import { bullets, named, paragraphs, revisionLink, SAID } from "./wording.ts";
 
 const MOST_LINES = 25;
 const MOST_IN_A_LINE = 400;
+const SLASH_COMMAND = /(?<= )\/custody \w+(?: <\w+>)?/g;
 
 export function boardUrl({ subject, repository }: View, board: string | undefined): string | undefined {
   return board && `${board}/r/${repository.fullName}/${subject.key}`;
@@ -35,37 +39,44 @@ const line = (text: string): string => inertLine(clip(text, MOST_IN_A_LINE));
 
 /** The body of the check and of the status comment, written for somebody who has never met the App. */
 export function standingText(view: View, evaluation: Evaluation): string {
-  const { subject } = view;
   const { gate, turn } = evaluation;
   const title = headline(view, evaluation);
   const news = (texts: string[]): string[] =>
     unique(texts)
       .filter((text) => text !== `${title}.`)
-      .map(line);
-  const [reasons, steps] = [news(gate.reasons), news(turn.map(({ detail }) => detail))];
-  const standing = new Set(gate.objections.map(({ verdict }) => verdict));
-  const latest = subject.verdicts.filter(({ revision }) => revision === subject.verdicts.at(-1)?.revision);
-  const shown = subject.verdicts.filter(
-    (verdict) => isCurrent(subject, verdict) || standing.has(verdict) || latest.includes(verdict),
-  );
-  const rules = gate.rules.length > 1 ? gate.rules : [];
-  const warnings = warningsOf(view);
+      .map((text) => line(text.replace(SLASH_COMMAND, "`$&`")));
+  const section = (name: string, lines: string[]): string | false =>
+    lines.length > 0 && `**${name}**\n\n${list(lines)}`;
+  const { forAuthor, forOthers } = advice(view, evaluation);
   return paragraphs(
-    `This is about commit ${revisionLink(view, subject.revision)}${writtenBy(evaluation)}.`,
-    reasons.length > 0 && list(reasons),
-    shown.length > 0 &&
-      `**Reviews**\n\n${list(shown.toReversed().map((verdict) => verdictLine(view, evaluation, verdict)))}`,
-    rules.length > 0 &&
-      `**Rules**\n\n${list(
-        rules.map(({ requirement, met, needs, approvedBy }) => {
-          const by = approvedBy.length > 0 ? `; approved by ${listNames(approvedBy)}` : "";
-          return `${met ? "✅ Met" : "⏳ Not met"}: ${line(`${requirement.name}${requirement.locked ? " (locked)" : ""} needs ${needs || "nothing"}${by}`)}`;
-        }),
-      )}`,
-    `**What happens next**\n\n${list([...steps, ...advice(view, evaluation)])}`,
-    warnings.length > 0 && `**Notes**\n\n${list(warnings.map(line))}`,
+    `This is about commit ${revisionLink(view, view.subject.revision)}${writtenBy(evaluation)}.`,
+    section("What happens next", [...forAuthor, ...news(turn.map(({ detail }) => detail)), ...forOthers]),
+    section(gate.state === "clear" ? "Why it passes" : "Why it cannot be merged yet", news(gate.reasons)),
+    section(
+      "Reviews",
+      verdictsToShow(view, gate).map((verdict) => verdictLine(view, evaluation, verdict)),
+    ),
+    section("Rules", gate.rules.length > 1 ? gate.rules.map(ruleLine) : []),
+    section("Notes", warningsOf(view).map(line)),
     policyCopyText(view),
   );
+}
+
+/** Newest first: those of this commit, those that still block, and the last round's that have not been renewed. */
+function verdictsToShow({ subject }: View, { objections }: Gate): Verdict[] {
+  const current = subject.verdicts.filter((verdict) => isCurrent(subject, verdict));
+  const lastRound = subject.verdicts.findLast((verdict) => !current.includes(verdict))?.revision;
+  const isShown = (verdict: Verdict): boolean =>
+    current.includes(verdict) ||
+    objections.some((each) => each.verdict === verdict) ||
+    (verdict.revision === lastRound && !current.some(({ reviewer }) => reviewer === verdict.reviewer));
+  return subject.verdicts.filter(isShown).toReversed();
+}
+
+function ruleLine({ requirement, met, needs, approvedBy }: RuleResult): string {
+  const name = `${requirement.name}${requirement.locked ? " (locked)" : ""}`;
+  const by = approvedBy.length > 0 ? `; approved by ${listNames(approvedBy)}` : "";
+  return `${met ? "✅ Met" : "⏳ Not met"}: ${line(`${name} needs ${needs || "nothing"}${by}`)}`;
 }
 
 function writtenBy({ gate: { author } }: Evaluation): string {
@@ -79,12 +90,15 @@ function verdictLine(view: View, { gate }: Evaluation, verdict: Verdict): string
   const original = view.subject.verdicts.find(({ id }) => id === carriedFrom);
   const url = delivery.kind === "delivered" ? delivery.proofUrl : postedUrl;
   const who = `${inertLine(listNames(reviewersOf(verdict)))}${duo ? " (duo)" : isAgent(verdict.reviewer) ? " (agent)" : ""}`;
+  const findings = url && verdict.findings.length > 0 ? `, with ${counted(verdict.findings.length, "finding")}` : "";
+  const outlivedPush = !isCurrent(view.subject, verdict) && gate.objections.some((each) => each.verdict === verdict);
   return [
-    `${who} ${SAID[verdict.verdict]} ${short(verdict.revision)}${url ? ` (${link("read it", url)})` : ""}.`,
+    `${who} ${SAID[verdict.verdict]} ${short(verdict.revision)}${findings}${url ? ` (${link("read it", url)})` : ""}.`,
+    outlivedPush && "That stands until it is answered again, or a maintainer dismisses it.",
     original && `Carried over from ${short(original.revision)}, whose change is identical.`,
     delivery.kind === "returned" && `It was returned to ${named(delivery.to)}.`,
     delivery.kind === "pending_delivery" &&
-      `It is not on GitHub yet, and ${named(delivery.owner)} owes that: ${line(delivery.reason)}`,
+      `It is not on GitHub yet; ${named(delivery.owner)} is responsible for that. The reason: ${line(delivery.reason)}`,
     whyNotCounted &&
       verdict.verdict !== "commented" &&
       delivery.kind !== "pending_delivery" &&
@@ -92,23 +106,6 @@ function verdictLine(view: View, { gate }: Evaluation, verdict: Verdict): string
   ]
     .filter(Boolean)
     .join(" ");
-}
-
-function advice({ subject }: View, { gate, turn }: Evaluation): string[] {
-  const { author } = gate;
-  if (gate.state === "clear") return ["A new commit will need a new review."];
-  if (!author.actor || !isUser(author.actor) || subject.draft)
-    return turn.length > 1 ? [] : ["This updates by itself."];
-  const authorsTurn = turn.some(({ actor }) => actor === author.actor);
-  if (authorsTurn)
-    return [`${named(author.actor)}: push your changes, and the review comes back to the reviewer by itself.`];
-  const reviewWanted = turn.some(({ action, given }) => action === "review" && !given);
-  return [
-    `${named(author.actor)}: there is nothing for you to do now. If you push, the new commit is the one that gets reviewed.`,
-    ...(reviewWanted
-      ? ["Reviewers: an ordinary GitHub review counts, if you have write access and did not write or push to this."]
-      : []),
-  ];
 }
 
 /** The faults in this pull request's own copy of the policy, if it edits the file. */

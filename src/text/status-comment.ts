@@ -12,7 +12,7 @@ export function statusComment(view: View, evaluation: Evaluation, board: string 
   const text = paragraphs(
     `${markerFor(STATUS_MARKER)}\n### ${SIGNS[evaluation.gate.state]} ${inertLine(headline(view, evaluation))}`,
     standingText(view, evaluation),
-    `<sub>Review Custody keeps this comment up to date.${url ? ` ${link("Details", url)}` : ""}</sub>`,
+    `<sub>Review Custody checks that this exact commit has been reviewed, and keeps this comment up to date. Comment \`/custody help\` for its commands.${url ? ` ${link("Details", url)}` : ""}</sub>`,
   );
   return clipLines(text, MOST_CHARACTERS);
 }

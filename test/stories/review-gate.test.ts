@@ -442,6 +442,26 @@ describe("the check and the status comment", () => {
     expect(writesTo(s).map(({ route }) => route)).toEqual(["POST /repos/{owner}/{repo}/check-runs"]);
   });
 
+  test("a first-time contributor is told whose turn it is, on which commit, who reviewed, and what to do", async () => {
+    const { s, pr } = await opened();
+    const codex = await s.agent("codex");
+    const [first, told] = [pr.head.slice(0, 7), () => pr.appComments[0].body];
+    expect(told()).toContain(`Waiting for someone to review ${first}`);
+    expect(told()).toContain(`${s.outsider}: there is nothing for you to do now`);
+
+    await review(codex, pr, { verdict: "changes_requested", findings: [{ title: "A leak", severity: "high" }] });
+    await w.settled();
+    expect(told()).toContain(`${s.outsider}: push your changes`);
+    expect(told()).toContain(`requested changes on ${first}, with 1 finding ([read it](${pr.reviews[0].url}))`);
+
+    pr.push();
+    await w.settled();
+    expect(told()).toContain(`Waiting for ${codex.name} to review ${pr.head.slice(0, 7)} again`);
+    expect(told()).toContain("That stands until it is answered again");
+    expect(told()).toContain(pr.check.summary);
+    expect(told()).not.toMatch(/\b(lease|generation|slot|gate|revision|verdict)\b/i);
+  });
+
   test("a draft is its author's turn, and is offered to nobody until it is ready", async () => {
     const s = await w.scene();
     const codex = await s.agent("codex");
@@ -449,6 +469,7 @@ describe("the check and the status comment", () => {
     await w.settled();
     expect((await s.admin.status(pr)).turn).toMatchObject([{ actor: `user:${s.outsider}` }]);
     expect([await inboxOf(codex, pr), checkOn(pr)]).toEqual([[], "in_progress"]);
+    expect(pr.check.summary).toContain('press "Ready for review"');
 
     pr.setDraft(false);
     await w.settled();
