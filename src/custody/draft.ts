@@ -18,6 +18,8 @@ export type Repository = {
   policyDigest?: string;
   /** Set while the policy may have changed and could not be read. */
   policyUnread?: string;
+  /** No webhooks tell of it, so whatever they would have told must be looked for. */
+  polled?: boolean;
 };
 
 /** Everything that a rule may look at. */

@@ -45,6 +45,7 @@ export function surroundings(
     stamp,
     policyDigest: stored.policy?.digest,
     policyUnread: unread,
+    polled: context.polling,
   };
   return { repository, actors, now };
 }

@@ -168,7 +168,9 @@ function copyDetails(draft: Draft, snapshot: Snapshot): void {
     record(draft, snapshot.draft ? "made_draft" : "made_ready");
     Object.assign(subject, { draft: snapshot.draft, roundSince: draft.now, quiet: false });
   }
-  const since = (name: string): Time => subject.requested.find((each) => each.name === name)?.since ?? draft.now;
+  // A request that is there at first sight is as old as the round.
+  const askedAt = subject.firstSeenAt === draft.now ? subject.roundSince : draft.now;
+  const since = (name: string): Time => subject.requested.find((each) => each.name === name)?.since ?? askedAt;
   Object.assign(subject, {
     title,
     body,

@@ -53,6 +53,8 @@ export function observe(draft: Draft, observation: Observation): void {
   for (const { answer } of answersOf(facts, "timeline")) checkAgainstTimeline(draft, answer);
   for (const { answer, count } of answersOf(facts, "comments")) {
     for (const comment of answer) noteComment(draft, comment, isOurs);
+    // The list may only be lagging. An edit shows whether the status comment is really gone.
+    if (!answer.some(({ id }) => id === subject.statusComment.id)) subject.statusComment.digest = undefined;
     subject.sighting.commentsRead = Math.min(count, answer.length);
   }
   learnFacts(draft, facts);

@@ -106,7 +106,8 @@ function pullQuestions(view: View): Question[] {
   }
   if (known.policyCopy?.revision !== revision) questions.push({ kind: "policy_copy", revision });
   else if (known.policyCopy.differs) questions.push({ kind: "files", revision, base });
-  if (sighting.commentCount !== sighting.commentsRead)
+  // One comment deleted and one added leave the count as it was.
+  if (repository.polled || sighting.commentCount !== sighting.commentsRead)
     questions.push({ kind: "comments", count: sighting.commentCount });
 
   if (repository.policy.policy.carry_over === "identical_diff") {
