@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, beforeEach } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
 import { FakeGitHub } from "../fake-github/index.ts";
 import { Caller } from "./caller.ts";
 import { freshDatabaseUrl } from "./database.ts";
@@ -62,6 +62,11 @@ export function world(settings: Env | ((github: FakeGitHub) => Env) = {}): World
     await product?.stop();
     await github.stop();
     await rm(dataDir, { recursive: true, force: true });
+    // Loading GitHub's description takes a second in each file, so a local run leaves this to one story.
+    if (process.env.CI === "true") {
+      const { requestProblems } = await import("../fake-github/openapi.ts");
+      expect(requestProblems(github.calls)).toEqual([]);
+    }
   });
 
   return {
