@@ -15,6 +15,7 @@ export async function serveLifelikeData(port = "3000"): Promise<void> {
     console.log(`
   The board:     ${product.url}
   Sign in with:  ${admin.token}
+                 or press "Sign in with GitHub", to be the invented maintainer ${github.browserUser}
 
 For the CLI, in another terminal:
 

@@ -12,7 +12,8 @@ export type Stage = { github: FakeGitHub; product: Product; admin: Caller };
 export async function withStage(settings: Env, play: (stage: Stage) => Promise<void>): Promise<void> {
   const github = await FakeGitHub.start();
   const dataDir = await mkdtemp(join(tmpdir(), "custody-demo-"));
-  const env = productEnv(github, { CUSTODY_DATA_DIR: dataDir, LOG_LEVEL: "warn", ...settings });
+  const signIn = { GITHUB_CLIENT_ID: github.app.clientId, GITHUB_CLIENT_SECRET: github.app.clientSecret };
+  const env = productEnv(github, { CUSTODY_DATA_DIR: dataDir, LOG_LEVEL: "warn", ...signIn, ...settings });
   let product: Product | undefined;
   try {
     product = await startProduct(env);
