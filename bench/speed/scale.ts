@@ -1,3 +1,4 @@
+import { Visitor } from "../../test/dashboard/visitor.ts";
 import type { Postgres } from "../../test/support/postgres.ts";
 import { fill } from "./fill.ts";
 import { type Figure, quantile, type Rig, startRig, timed } from "./rig.ts";
@@ -23,6 +24,12 @@ async function probesFor(rig: Rig, subjects: number): Promise<Probes> {
     const n = (sample * 7919) % subjects;
     return `${repo.fullName}-${1 + Math.floor(n / 500)}#${1 + (n % 500)}`;
   };
+  const operator = await Visitor.withToken(rig.admin);
+  const page = (path: (sample: number) => string) => async (sample: number) => {
+    const { status, url, html } = await operator.open(path(sample));
+    if (status !== 200 || url.pathname !== path(sample) || !html.includes(repo.fullName))
+      throw new Error(`${path(sample)} showed no pull request (${status}).`);
+  };
   return {
     status: (sample) => agent.ok("status", { subjectRef: anywhere(sample) }),
     async inbox() {
@@ -30,12 +37,16 @@ async function probesFor(rig: Rig, subjects: number): Promise<Probes> {
       if (items.length !== 50) throw new Error(`The inbox gave ${items.length} items.`);
     },
     claim: (sample) => agent.ok("claim", { subjectRef: pulls[sample % REAL_PULLS]?.subjectRef }),
+    "the board": page(() => "/"),
+    "a subject's page": page((sample) => `/r/${anywhere(sample).replace("#", "/")}`),
   };
 }
 
 /** Two servers, one with ten times the data, asked in turn. */
 export async function scale(postgres: Postgres): Promise<Figure[]> {
-  const rigs = [await startRig(postgres), await startRig(postgres)] as const;
+  // A sweep would find that the copied repositories are not on GitHub.
+  const noSweep = { CUSTODY_SWEEP_INTERVAL: "24h" };
+  const rigs = [await startRig(postgres, noSweep), await startRig(postgres, noSweep)] as const;
   try {
     const [small, large] = [await probesFor(rigs[0], 10_000), await probesFor(rigs[1], 100_000)];
     const figures: Figure[] = [];
