@@ -1,12 +1,13 @@
 import type { View } from "../custody/draft.ts";
-import { AXES, type AxisResult, type Duo, type Source } from "../custody/duo/duo.ts";
+import { AXES, type AxisResult, type Coverage, type Duo, type Source } from "../custody/duo/duo.ts";
+import { counted } from "../custody/names.ts";
 import type { Verdict, VerdictWord } from "../custody/review/verdict.ts";
 import { short } from "../custody/subject.ts";
 import { fileLink, findingText } from "./findings.ts";
 import { inert, inertLine, link } from "./inert.ts";
 import { bullets, MOST_CHARACTERS, named, paragraphs, revisionLink } from "./wording.ts";
 
-/** Room for the marker, the conclusion, and names that a replacement may lengthen. */
+/** Room for the marker, the conclusion, the footer, and names that a replacement may lengthen. */
 const HEADING_CHARACTERS = 1500;
 
 const OUTCOME: Record<VerdictWord, string> = {
@@ -15,13 +16,23 @@ const OUTCOME: Record<VerdictWord, string> = {
   commented: "comments only",
 };
 
+const COVERED: Record<Coverage["status"], string> = {
+  satisfied: "✅ **Satisfied**",
+  partial: "🟡 **Partial**",
+  missing: "❌ **Missing**",
+  wrong: "❌ **Wrong**",
+  blocked: "❔ **Blocked**",
+  not_verifiable: "❔ **Not verifiable**",
+};
+
 export function duoReport(view: View, duo: Duo, verdict: Verdict): string {
   return paragraphs(
     `## Review duo on ${revisionLink(view, duo.revision)}: ${OUTCOME[verdict.verdict]}`,
     duo.reason,
     scopeText(view, duo),
     ...AXES.flatMap((axis) => duo.results[axis] ?? []).map((result) => axisText(view, duo, result)),
-    "<sub>Posted by Review Custody. The two axes are reported apart, and are not ranked against each other.</sub>",
+    `---\n\nExact scope: \`${duo.scope}\``,
+    "<sub>Posted by Review Custody. Neither axis is ranked against the other.</sub>",
   );
 }
 
@@ -36,42 +47,41 @@ function scopeText(view: View, duo: Duo): string {
     mergeBase &&
     link(`${short(mergeBase)}...${short(revision)}`, `${view.repository.webUrl}/compare/${mergeBase}...${revision}`);
   const reviewers = partner
-    ? `${named(partner)} for standards and ${named(lead)} for requirements. Neither saw the other's conclusions.`
-    : `${named(lead)} did both axes, so they are **not independent**.`;
+    ? `${named(partner)} for standards and ${named(lead)} for requirements, each sealed until both had answered`
+    : `${named(lead)} did both axes, so they are **not independent**`;
   return bullets([
-    `**Scope:** ${range ?? "a patch that the lead supplied, which may not be the whole change"} (\`${duo.scope}\`)`,
+    `**Scope:** ${range ?? "a patch that the lead supplied, which may not be the whole change"}`,
     `**Reviewers:** ${reviewers}`,
     ...(coverageLimits.length > 0 ? [`**Left out of scope:** ${coverageLimits.map(inertLine).join("; ")}`] : []),
   ]);
 }
 
 function sourceText(view: View, { ref, revision, issue }: Source): string {
-  const place = issue
-    ? link(`issue ${issue}`, `${view.repository.webUrl}/issues/${issue}`)
-    : ref.includes(":")
-      ? inertLine(ref)
-      : fileLink(view, revision, ref);
+  if (issue) return `${link(`issue ${issue}`, `${view.repository.webUrl}/issues/${issue}`)} (text ${short(revision)})`;
+  const place = ref.includes(":") ? inertLine(ref) : fileLink(view, revision, ref);
   return `${place} at ${inertLine(/^(sha256:)?[0-9a-f]{40,}$/.test(revision) ? short(revision) : revision)}`;
 }
 
-function axisText(
-  view: View,
-  duo: Duo,
-  { axis, reviewer, status, verdict, summary, findings, notRead, coverage }: AxisResult,
-): string {
+function coverageText({ requirement, status, evidence }: Coverage): string {
+  return `${COVERED[status]}: ${inertLine(requirement)}${evidence ? ` (${inertLine(evidence)})` : ""}`;
+}
+
+/** Sets a finding's paragraphs off from its neighbours'. */
+const asItem = (markdown: string): string => `- ${markdown.replace(/\n(?!\n)/g, "\n  ")}`;
+
+function axisText(view: View, duo: Duo, result: AxisResult): string {
+  const { axis, reviewer, status, verdict, summary, findings, notRead, coverage } = result;
   const sources = duo[axis].map((source) => sourceText(view, source));
-  const assessed = status !== "not_assessed";
-  const covered = coverage.map(
-    ({ requirement, status, evidence }) =>
-      `**${status.replace("_", " ")}:** ${inertLine(requirement)}${evidence ? ` (${inertLine(evidence)})` : ""}`,
-  );
+  const concluded = status === "not_assessed" && verdict === "approved" ? "" : `, ${OUTCOME[verdict]}`;
   return paragraphs(
-    `### ${axis === "standards" ? "Standards" : "Requirements"}: ${status.replace("_", " ")}${assessed || verdict !== "approved" ? `, ${OUTCOME[verdict]}` : ""}`,
+    `## ${axis === "standards" ? "Standards" : "Requirements"}: ${status.replace("_", " ")}${concluded}`,
     `By ${named(reviewer)}, ${sources.length > 0 ? `against ${sources.join(", ")}` : "with no written source"}.`,
     inert(summary),
-    covered.length > 0 && `#### Coverage\n\n${bullets(covered)}`,
-    findings.length > 0 ? "#### Findings" : "No findings.",
-    ...findings.map((finding) => findingText(view, finding, duo.revision)),
-    notRead.length > 0 && `#### Not read\n\n${bullets(notRead.map(inertLine))}`,
+    coverage.length > 0 && `### Coverage\n\n${bullets(coverage.map(coverageText))}`,
+    findings.length > 0 ? `### ${counted(findings.length, "finding")}` : "No findings.",
+    ...findings.map((finding) => asItem(findingText(view, finding, duo.revision))),
+    notRead.length > 0
+      ? `### Not read\n\n${bullets(notRead.map(inertLine))}`
+      : status === "partial" && "The reviewer did not say what was left unread.",
   );
 }

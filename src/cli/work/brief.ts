@@ -28,6 +28,8 @@ const REVIEW_ANSWER = {
 };
 
 const AXIS_ANSWER = {
+  findings:
+    "A list, which may be empty. Each has a title, a severity (blocker, high, medium, low or note), a confidence (high, medium or low), path, line, evidence and fix.",
   status: "complete; partial if you did not read everything; blocked if you cannot read the scope.",
   notRead: "With partial: a list of what you did not read.",
 };
