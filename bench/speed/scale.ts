@@ -44,9 +44,7 @@ async function probesFor(rig: Rig, subjects: number): Promise<Probes> {
 
 /** Two servers, one with ten times the data, asked in turn. */
 export async function scale(postgres: Postgres): Promise<Figure[]> {
-  // A sweep would find that the copied repositories are not on GitHub.
-  const noSweep = { CUSTODY_SWEEP_INTERVAL: "24h" };
-  const rigs = [await startRig(postgres, noSweep), await startRig(postgres, noSweep)] as const;
+  const rigs = [await startRig(postgres), await startRig(postgres)] as const;
   try {
     const [small, large] = [await probesFor(rigs[0], 10_000), await probesFor(rigs[1], 100_000)];
     const figures: Figure[] = [];

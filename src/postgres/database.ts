@@ -72,6 +72,8 @@ async function open({ databaseUrl, dataDir, log }: Options): Promise<Database> {
   const settings = { ...address, ...(embedded ? EMBEDDED_SETTINGS : SERVER_SETTINGS), types };
   const pool = new pg.Pool(settings);
   pool.on("error", (error) => log.debug({ reason: error.message }, "An idle database connection was lost"));
+  // A new client can fail in the very tick in which it is lent, before its borrower listens. Its next query says so.
+  pool.on("connect", (client) => client.on("error", () => {}));
   const listener = new Listener(embedded ? undefined : settings, log);
   let closing: Promise<void> | undefined;
 
