@@ -1,6 +1,17 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { agentId, inboxOf, itemOf, message, NOTE, request, reviews, turnOf, verdictFor } from "../support/messages.ts";
+import {
+  agentId,
+  handoff,
+  inboxOf,
+  itemOf,
+  message,
+  NOTE,
+  request,
+  reviews,
+  turnOf,
+  verdictFor,
+} from "../support/messages.ts";
 import { until } from "../support/until.ts";
 import { world } from "../support/world.ts";
 
@@ -218,6 +229,17 @@ describe("a reviewer that cannot review", () => {
     expect((await ask()).request.to).toBe(agentId(gemini));
   });
 
+  test("can be taken over by the admin, who can also be asked for a decision", async () => {
+    const { s, claude, pr, ask } = await twoAgents();
+    await ask();
+    await s.admin.ok("reassign", { subjectRef: pr.subjectRef, to: "admin", reason: "I will read it." });
+    await reviews(s.admin, pr, "approved");
+    await claude.ok("hand_off", handoff(pr, "decision", [s.admin]));
+
+    expect((await claude.status(pr)).gate.state).toBe("clear");
+    await itemOf(s.admin, pr, "decide");
+  });
+
   test("can be replaced by an operator, and its successor lifts its request for changes", async () => {
     const { s, claude, pr, round } = await twoAgents();
     await round("changes_requested");
@@ -307,6 +329,7 @@ describe("the revise route", () => {
     const held = { gate: { state: "waiting" }, holdsAutomation: true };
     expect(await cast[asked].status(pr)).toMatchObject({ ...held, waitingOnOthers: false });
     expect(await cast[other].status(pr)).toMatchObject({ ...held, waitingOnOthers: true });
+    expect(await turnOf(cast[other], pr)).not.toContain("anyone review");
     await until(() => pr.check?.conclusion !== "success");
     const item = await itemOf(cast[asked], pr, "revise");
     expect(item).toMatchObject({ reviseAs: role, untrusted: { text: "Look at the timeout." } });

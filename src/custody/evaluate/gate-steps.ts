@@ -216,11 +216,12 @@ function localSteps(view: View, gate: Gate, author: ActorId): Step[] {
   const tokens = unique(toAsk.filter((actor) => !isUser(actor)));
   const unable = openRequests(subject).filter((request) => !awaitedRequests(view).includes(request));
   const why = unable.length > 0 ? `${listNames(unable.map(({ to }) => to))} could not review it. ` : "";
-  if (awaitedRequests(view).length === 0 && (tokens.length > 0 || agentWouldHelp)) {
+  const isAsked = awaitedRequests(view).length > 0;
+  if (!isAsked && (tokens.length > 0 || agentWouldHelp)) {
     const detail = `${why}${nameOf(author)} should ask ${tokens.length > 0 ? listNames(tokens) : "an agent"} to review ${short(subject.revision)}.`;
     steps.push({ action: "request_review", actor: author, since: subject.roundSince, detail, next: "request_review." });
   }
-  if (people.length === 0 && (needsPerson(gate) || (needsReview && !agentWouldHelp))) {
+  if (people.length === 0 && (needsPerson(gate) || (needsReview && !agentWouldHelp && !isAsked))) {
     const offer = openOffer(view, "a person");
     const next =
       subject.kind === "pr" ? "Review it on GitHub, or reassign it to yourself." : "reassign it to yourself.";
