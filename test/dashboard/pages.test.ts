@@ -182,6 +182,40 @@ test("a discussion hides its sender's view until it is answered, and advice stay
   expect(answered.section("timeline")).toMatch(/MY VIEW.*The old one\./);
 });
 
+test("advice that is private to a person is not shown under their login once an agent shares it", async () => {
+  const { open, agent, operator, person, member } = await board();
+  await operator("own-token", { logins: [member] });
+  const pull = open("Advised");
+  const advisory = {
+    kind: "review",
+    reviewMode: "advisory_read_only",
+    to: [`@${member}`],
+    note: note({ what: "PRIVATE" }),
+  };
+  await (await agent("codex")).ok("hand_off", { ...message(pull), ...advisory });
+  const visitor = await person(member);
+  expect((await visitor.open(pathOf(pull))).html).toContain("PRIVATE");
+
+  await agent("sharer", { logins: [member] });
+  expect((await visitor.open(pathOf(pull))).html).not.toContain("PRIVATE");
+});
+
+test("a long timeline shows its newest events, and leads back to the rest", async () => {
+  const { visitor, token, repo, agent } = await board();
+  const subjectRef = `doc:${repo.fullName}/plan`;
+  const revision = `sha256:${"a".repeat(64)}`;
+  await (await agent("author")).ok("declare_author", { subjectRef, revision });
+  const reasons = Array.from({ length: 101 }, (_, at) => `Reason ${at}.`);
+  for (const reason of reasons) await token.ok("override", { subjectRef, revision, reason });
+
+  const newest = await visitor.open(`/go?to=${subjectRef}`);
+  const earlier = await visitor.open(newest.link("Earlier events"));
+
+  const shown = (page) => page.section("timeline").match(/Reason \d+\./g);
+  expect([shown(earlier), shown(newest)]).toEqual([reasons.slice(0, 1), reasons.slice(1)]);
+  expect(earlier.link("Earlier events")).toBeUndefined();
+});
+
 test("an operator approves one proposal and rejects another", async () => {
   const { visitor, open, agent } = await board();
   const [codex, builder, good, bad] = [await agent("codex"), await agent("builder"), open("Good"), open("Bad")];

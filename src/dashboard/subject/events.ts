@@ -146,6 +146,7 @@ const TELL: Record<string, (data: Data, event: StoredEvent) => Told> = {
     note: typeof note === "object" ? note : undefined,
     icon: "arrow",
   }),
+  review_declined: ({ reason }) => ({ says: "declined the review", because: reason, icon: "arrow" }),
   request_fenced: ({ why }) => ({ says: "A request for review ended", because: why }),
   handoff_sent: ({ kind, to, handoffId }) => ({
     says: `sent a ${kind} handoff to ${names(to)}`,
@@ -174,10 +175,12 @@ const TELL: Record<string, (data: Data, event: StoredEvent) => Told> = {
   overridden: ({ reason }) => ({ says: "overrode the gate", because: reason, icon: "flag", tone: "bad" }),
   reviewer_assigned: () => ({ says: "was picked to review", icon: "arrow" }),
   assignment_failed: ({ login, reason }) => ({ says: `${login} could not be asked to review`, because: reason }),
+  reviewer_stepped_back: () => ({ says: "stepped back from the review" }),
   reminded: () => ({ says: "was reminded" }),
   command_refused: ({ command, detail }) => ({ says: `gave a command that was refused: ${command}`, because: detail }),
 
   duo_asked_for: () => ({ says: "asked for a review duo", icon: "duo" }),
+  duo_called_off: () => ({ says: "called off the review duo", icon: "duo" }),
   duo_started: ({ partner }) => ({
     says: `started a review duo ${partner ? `with ${nameOf(partner)}` : "alone"}`,
     icon: "duo",

@@ -46,12 +46,14 @@ export async function detailOf(
   if (!reaches(viewer.actor, repository)) return { view, evaluation };
   const events = await context.board.eventsBefore(id, before, EVENTS_A_PAGE + 1);
   const isLive = repository.state === "active" && view.subject.state === "open";
+  const isShared = viewer.via === "github" && viewer.shared;
   return {
     view,
     evaluation,
     inside: {
-      actor: actorIn(viewer, repository),
-      canAnswer: isLive && !(viewer.via === "github" && viewer.shared),
+      // An agent may be behind a shared login, and must not read what is private to its owner.
+      actor: { ...actorIn(viewer, repository), ...(isShared && { id: "", logins: [] }) },
+      canAnswer: isLive && !isShared,
       canOperate: isLive && operates(viewer, repository),
       events: events.slice(-EVENTS_A_PAGE),
       hasEarlier: events.length > EVENTS_A_PAGE,
