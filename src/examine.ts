@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { access, constants, stat } from "node:fs/promises";
 import { createServer } from "node:net";
 import { dirname } from "node:path";
@@ -9,6 +10,7 @@ import { connectGitHub } from "./github/app.ts";
 import { withConnection } from "./postgres/connection.ts";
 import { readHealth } from "./postgres/health.ts";
 import { hasEmbeddedDatabase } from "./postgres/move.ts";
+import { movedNotePath } from "./postgres/moved-note.ts";
 import { type Check, failed, ok, warning } from "./service/doctor/check.ts";
 import { checkDatabase, unreachableDatabase } from "./service/doctor/database.ts";
 import { type Diagnosis, diagnoseGitHub, type Scope } from "./service/doctor/diagnose.ts";
@@ -46,7 +48,9 @@ export async function examine(env: Record<string, string | undefined>, scope: Sc
   return { checks: [...own, ...checks], cursor };
 }
 
-async function checkAddress({ host, port }: Config): Promise<Check> {
+async function checkAddress({ app, host, port }: Config): Promise<Check> {
+  // The registration page may be waiting on that port.
+  if (!app) return ok("settings", "They are valid.");
   const server = createServer();
   try {
     await once(server.listen(port, host), "listening");
@@ -82,7 +86,8 @@ async function checkEmbedded(dataDir: string): Promise<Check[]> {
     const fix = "Set CUSTODY_DATA_DIR to a folder that the server's user may write to.";
     return [failed("database", `${dataDir} is no folder that this user may write to.`, fix)];
   }
-  if (!hasEmbeddedDatabase(dataDir)) return [ok("database", `The first start makes the embedded one in ${dataDir}.`)];
+  if (!hasEmbeddedDatabase(dataDir) && !existsSync(movedNotePath(dataDir)))
+    return [ok("database", `The first start makes the embedded one in ${dataDir}.`)];
   // Opening it writes files, which its owner might then be unable to open.
   if ((await stat(`${dataDir}/database`)).uid !== process.getuid?.()) {
     return [warning("database", `The one in ${dataDir} is another user's.`, "Run this as the server's user.")];

@@ -27,22 +27,40 @@ export const asWord = (typed: string): string =>
     .toLowerCase()
     .replace(/[\s-]+/g, "_");
 
-export function oneOf(words: string[]): (typed: string) => string {
+export function oneOf(words: string[], synonyms = new Map<string, string>()): (typed: string) => string {
   return (typed) => {
-    if (words.includes(asWord(typed))) return asWord(typed);
+    const word = synonyms.get(asWord(typed)) ?? asWord(typed);
+    if (words.includes(word)) return word;
     throw new InvalidArgumentError(`Choose from ${words.join(", ")}.`);
   };
 }
 
-export function wordArgument(name: string, words: string[]): Argument {
-  return new Argument(`<${name}>`, words.join(", ")).argParser(oneOf(words));
+export function wordArgument(name: string, words: string[], synonyms?: Map<string, string>): Argument {
+  return new Argument(`<${name}>`, words.join(", ")).argParser(oneOf(words, synonyms));
 }
 
-export const verdictArgument = (): Argument => wordArgument("verdict", ["approved", "changes_requested", "commented"]);
+/** The words on GitHub's own buttons, and the verdicts that they mean. */
+const VERDICTS = new Map([
+  ["approve", "approved"],
+  ["request_changes", "changes_requested"],
+  ["comment", "commented"],
+]);
+
+export const verdictArgument = (): Argument => wordArgument("verdict", [...VERDICTS.values()], VERDICTS);
+
+export function repositoryName(typed: string): string {
+  if (/^[\w-]+\/[\w.-]+$/.test(typed.trim())) return typed.trim();
+  throw new InvalidArgumentError("Write it with its owner, as acme/widgets.");
+}
 
 /** A file's text, or standard input's for "-". */
 export async function readText(path: string): Promise<string> {
-  return new TextDecoder().decode(await (path === "-" ? buffer(process.stdin) : readFile(path)));
+  try {
+    return new TextDecoder().decode(await (path === "-" ? buffer(process.stdin) : readFile(path)));
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new Error(code === "ENOENT" ? `There is no file ${path}.` : `${path} cannot be read (${code}).`);
+  }
 }
 
 /** The server checks the shape, and names the field that is wrong. */

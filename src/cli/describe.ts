@@ -44,10 +44,12 @@ export function describeLease({ slot, revision, holders, state, expiresAt, faile
 }
 
 export function describeVerdict(verdict: Verdict): string[] {
-  const { id, reviewer, revision, summary, findings, whyNotCounted } = verdict;
+  const { id, reviewer, revision, summary, findings, delivery, whyNotCounted } = verdict;
+  const remark =
+    delivery.kind === "pending_delivery" ? delivery.reason : whyNotCounted && `Not counted: ${whyNotCounted}`;
   return [
     `${reviewer}: ${verdict.verdict.replace("_", " ")} at ${short(revision)}, ${describeDelivery(verdict)} (${id})`,
-    ...(whyNotCounted ? [`    Not counted: ${oneLine(whyNotCounted)}`] : []),
+    ...(remark ? [`    ${oneLine(remark)}`] : []),
     ...(summary ? [quoted(summary)] : []),
     ...findings.map(describeFinding),
   ];

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { CustodyError } from "../api/client.ts";
+import { nextStep } from "./next-step.ts";
 import { custodyProgram } from "./program.ts";
 import { asJson, printable } from "./terminal.ts";
 
@@ -26,5 +27,5 @@ function report(error: unknown): void {
   const detail = error instanceof Error ? error.message : String(error);
   const problem = error instanceof CustodyError ? error.problem : undefined;
   if (wantsJson) console.log(asJson(problem ?? { code: "invalid_input", detail }));
-  console.error(printable(problem ? `${problem.code}: ${detail}\n${problem.next ?? ""}`.trim() : detail));
+  console.error(printable(problem ? `${problem.code}: ${detail}\n${nextStep(problem)}`.trim() : detail));
 }

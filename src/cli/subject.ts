@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Client, Status } from "../api/client.ts";
+import { repositoryName } from "./arguments.ts";
 import { connect } from "./connection.ts";
 import { remotesOf } from "./git.ts";
 
@@ -15,7 +16,11 @@ export function subjectCommand(parent: Command, name: string, description: strin
     .command(name)
     .description(description)
     .argument("<subject>", "7 inside a checkout; or acme/widgets#7, a URL, or doc:acme/widgets/<name>")
-    .option("-R, --repo <owner/name>", "the repository of a bare number (default: the checkout's remote)")
+    .option(
+      "-R, --repo <owner/name>",
+      "the repository of a bare number (default: the checkout's remote)",
+      repositoryName,
+    )
     .option("--json", JSON_HELP);
 }
 

@@ -1,9 +1,22 @@
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import type { RefusalCode } from "../custody/refusal.ts";
 
 export type Readings = {
   jobs(): Promise<{ pending: number; oldestSeconds: number }>;
   pendingDeliveries(): Promise<number>;
 };
+
+const FENCE_CODES: RefusalCode[] = [
+  "subject_terminal",
+  "unknown_provenance",
+  "self_review",
+  "wrong_route",
+  "stale_revision",
+  "stale_generation",
+  "not_holder",
+  "scope_mismatch",
+];
+const WEBHOOK_OUTCOMES = ["stored", "ignored", "unauthenticated", "invalid_input", "too_large", "unavailable"];
 
 /** What `/metrics` shows. No label holds a repository's, a person's or an installation's name. */
 export class Metrics {
@@ -32,6 +45,9 @@ export class Metrics {
   constructor(readings: Readings) {
     this.#readings = readings;
     collectDefaultMetrics({ register: this.#registry, prefix: "custody_" });
+    // A series that first appears at 1 shows no increase, so an alert would miss the first of each.
+    for (const code of FENCE_CODES) this.#fenced.inc({ code }, 0);
+    for (const outcome of WEBHOOK_OUTCOMES) this.#webhooks.inc({ outcome }, 0);
   }
 
   countEvent({ type, data }: { type: string; data: Record<string, unknown> }): void {

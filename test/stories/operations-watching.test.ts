@@ -59,6 +59,7 @@ test("a verdict is counted as pending until it is on GitHub, whoever owes the po
 test("a fenced result is counted under its code, once however often it is sent", async () => {
   const { pr, approve } = await claimed();
   pr.push();
+  expect(await scrape()).toContain('custody_fenced_results_total{code="stale_revision"} 0');
 
   await approve({ kind: "post" });
   await approve({ kind: "post" });

@@ -15,6 +15,7 @@ export function addDecide(program: Command): void {
     .option("--handoff <id>", "the proposal that you mean, from `custody status`")
     .option("--verdict <id>", "the verdict that you mean, from `custody status`")
     .action(async (subject: string, decision: Input<"decide">["decision"], options: DecideOptions) => {
+      if (decision === "revise" && !options.note?.trim()) throw new Error("Say what should change, with -m.");
       const { client, subjectRef } = await targetOf(subject, options);
       const { note, handoff: handoffId, verdict: verdictId } = options;
       const input = { subjectRef, decision, note, handoffId, verdictId, clientMessageId: randomUUID() };

@@ -1,7 +1,8 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { createClient, type Input, type Output } from "../../api/client.ts";
 import { dataDirFrom } from "../../data-dir.ts";
 import { readLocalServer } from "../../local-server.ts";
+import { repositoryName } from "../arguments.ts";
 import { connect } from "../connection.ts";
 import { JSON_HELP } from "../subject.ts";
 import { paint, show } from "../terminal.ts";
@@ -17,7 +18,7 @@ const COLOURS = { ok: "green", warning: "yellow", failed: "red" } as const;
 export function addDoctor(program: Command): void {
   program
     .command("doctor")
-    .description("find what is wrong with the setup, and say how to mend it; exits with 1 on a failure (admin)")
+    .description("check the setup, and say how to mend it; exits with 1 on a failure (admin)")
     .option("-R, --repo <owner/name>", "look at this repository only", repositoryName)
     .option("--all", `go on past ${ENOUGH_REPOSITORIES} repositories`)
     .option("--json", JSON_HELP)
@@ -28,11 +29,6 @@ export function addDoctor(program: Command): void {
       show(options, { ok, checks }, (safe) => describe(safe.checks));
       if (!ok) process.exitCode = 1;
     });
-}
-
-function repositoryName(typed: string): string {
-  if (/^[\w-]+\/[\w.-]+$/.test(typed.trim())) return typed.trim();
-  throw new InvalidArgumentError("Write it as acme/widgets.");
 }
 
 /** A running server is asked, since only it knows its settings and can open its embedded database. */

@@ -6,7 +6,7 @@ import { columns, show } from "../terminal.ts";
 export function addMoveDatabase(program: Command): void {
   program
     .command("move-database")
-    .description("move the embedded database to the empty PostgreSQL in DATABASE_URL; stop the server first")
+    .description("move a stopped server's embedded database to the empty one in DATABASE_URL")
     .option("--json", JSON_HELP)
     .action(async (options: { json?: boolean }) => {
       // From the environment, since other users can read a command's arguments, and the URL holds a password.
@@ -23,7 +23,7 @@ export function addMoveDatabase(program: Command): void {
         ...columns([...Object.entries(rows), ["jobs", jobs]].map(([name, count]) => [`  ${name}`, `${count}`])),
         "",
         "Moved, and read back. From now on, start the server with this DATABASE_URL.",
-        `Keep ${dataDir}: it may hold the App's key. Only its folder "database" is no longer needed.`,
+        `Keep ${dataDir}: it may hold the App's key. Only database/data in it is no longer needed.`,
       ]);
     });
 }
