@@ -7,28 +7,55 @@ const AT_ONCE = 8;
 
 export type Sources = { github: FakeGitHub; writes: Map<number, Write>; reader: Client };
 
-/** GitHub's record is taken first, so that nothing the product does when asked can improve it. */
 export async function collect(cases: Case[], { github, writes, reader }: Sources): Promise<Pull[]> {
+  // The checks are noted first, so that nothing the product does when it is asked can improve them.
+  const checks = new Map(cases.map((subject) => [subject, checksOf(subject)]));
+  // Asking about a subject that the product has missed would make it catch up.
+  const unasked = cases.filter((subject) => checks.get(subject)?.length || subject.grants.length > 0);
+  const accounts = new Map<Case, Account | undefined>();
+  const ask = async () => {
+    for (let next = unasked.pop(); next; next = unasked.pop())
+      accounts.set(next, await accountOf(next.pr.subjectRef, reader));
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, ask));
+
+  // The rest is noted last, so that it has every post of which the product has spoken.
   const told = new Set<number>(
     github.webhooks.deliveries
       .filter(({ status, webhook }) => status === 200 && webhook.name === "pull_request_review.submitted")
       .map(({ webhook }) => webhook.payload.review.id),
   );
-  const pulls = cases.map((subject): Pull => {
+  return cases.map((subject) => {
     const { pr, approvalsNeeded, grants, verdicts, overrides } = subject;
-    return { ref: pr.subjectRef, approvalsNeeded, grants, verdicts, overrides, ...recordOf(subject, writes, told) };
+    const record = { ...recordOf(subject, writes, told), checks: checks.get(subject) ?? [] };
+    return {
+      ref: pr.subjectRef,
+      approvalsNeeded,
+      grants,
+      verdicts,
+      overrides,
+      ...record,
+      account: accounts.get(subject),
+    };
   });
-  // Asking about a subject that the product has missed would make it catch up.
-  const unasked = pulls.filter(({ checks, grants }) => checks.length + grants.length > 0);
-  const ask = async () => {
-    for (let pull = unasked.pop(); pull; pull = unasked.pop()) pull.account = await accountOf(pull.ref, reader);
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, ask));
-  return pulls;
 }
 
-function recordOf(subject: Case, writes: Map<number, Write>, told: Set<number>): GitHubRecord {
-  const { pr, changes, heads } = subject;
+/** A write to a run that a newer one has replaced shows nowhere. */
+function checksOf({ pr, heads }: Case): GitHubRecord["checks"] {
+  const written = pr.repo.checks.writes.filter(({ headSha }) => heads.includes(headSha));
+  return written
+    .filter(
+      (write, index) => !written.slice(0, index).some(({ id, headSha }) => headSha === write.headSha && id > write.id),
+    )
+    .map(({ headSha, conclusion, at }) => ({
+      revision: headSha,
+      conclusion: (conclusion ?? "pending") as Conclusion,
+      at,
+    }));
+}
+
+function recordOf(subject: Case, writes: Map<number, Write>, told: Set<number>): Omit<GitHubRecord, "checks"> {
+  const { pr, changes } = subject;
   const writeOf = (id: number) => writes.get(id) as Write;
   const appPosts = pr.appReviews.map(({ id, url, body, commitId }) => ({
     ...writeOf(id),
@@ -46,16 +73,6 @@ function recordOf(subject: Case, writes: Map<number, Write>, told: Set<number>):
       told: told.has(id),
     };
   });
-  const written = pr.repo.checks.writes.filter(({ headSha }) => heads.includes(headSha));
-  const checks = written
-    .filter(
-      (write, index) => !written.slice(0, index).some(({ id, headSha }) => headSha === write.headSha && id > write.id),
-    )
-    .map(({ headSha, conclusion, at }) => ({
-      revision: headSha,
-      conclusion: (conclusion ?? "pending") as Conclusion,
-      at,
-    }));
   return {
     open: pr.state === "open",
     head: pr.head,
@@ -63,7 +80,6 @@ function recordOf(subject: Case, writes: Map<number, Write>, told: Set<number>):
     peopleReviews,
     posts: [...appPosts, ...subject.agentPosts],
     statusComments: pr.appComments.map(({ id }) => writeOf(id)),
-    checks,
   };
 }
 

@@ -4,16 +4,11 @@ import type { Invariant } from "./observer.ts";
 export type Plant = { fault: string; caughtAs: Invariant; edits: [string, RegExp, string][] };
 
 export const PLANTS: Record<string, Plant> = {
-  "early-ack": {
-    fault: "One commit in ten is acknowledged and rolled back",
+  "unsaved-verdict": {
+    fault: "One verdict in three is acknowledged and not saved",
     caughtAs: "verdict lost",
     edits: [
-      [
-        "postgres/connection.js",
-        /run\("COMMIT"\)/,
-        'run(Math.random() < 0.1 && process.uptime() > 8 ? "ROLLBACK" : "COMMIT")',
-      ],
-      ["postgres/connection.js", /command !== "COMMIT"/, "false"],
+      ["service/write-path.js", /await tx\.save\(/, "if (!spec.receipt || Math.random() > 1 / 3) await tx.save("],
     ],
   },
   "no-receipts": {
