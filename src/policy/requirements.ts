@@ -43,11 +43,6 @@ export function needsCodeowners(policy: Policy): boolean {
   return allReviewers(policy).includes("codeowners");
 }
 
-/** Every "team:org/slug" that the policy names, as a reviewer or as away. */
-export function teamsIn(policy: Policy): string[] {
-  return [...new Set([...allReviewers(policy), ...policy.away].filter((name) => name.startsWith("team:")))];
-}
-
 function allRules(policy: Policy): Rule[] {
   return [...policy.rules, ...policy.locked_rules];
 }

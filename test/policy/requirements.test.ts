@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parsePolicy } from "../../src/policy/parse.ts";
-import { needsCodeowners, needsPaths, requirementsFor, teamsIn } from "../../src/policy/requirements.ts";
+import { needsCodeowners, needsPaths, requirementsFor } from "../../src/policy/requirements.ts";
 import { POLICY_PATH } from "../../src/policy/schema.ts";
 
 function policyOf(text) {
@@ -64,11 +64,6 @@ test.each([
   ["locked_rules: [{ name: a, reviewers: codeowners }]", true, true],
 ])("%j needs paths: %s, CODEOWNERS: %s", (text, paths, codeowners) => {
   expect([needsPaths(policyOf(text)), needsCodeowners(policyOf(text))]).toEqual([paths, codeowners]);
-});
-
-test("each team is listed once, wherever it is named", () => {
-  const text = "reviewers: [a/x, bob]\naway: a/z\nlocked_rules: [{ name: r, reviewers: [A/X, a/y] }]";
-  expect(teamsIn(policyOf(text))).toEqual(["team:a/x", "team:a/y", "team:a/z"]);
 });
 
 describe("the policies in this repository", () => {
