@@ -6,10 +6,10 @@ import type { Manifest } from "./manifest.ts";
 type Html = ReturnType<typeof html>;
 
 const STYLE = `
-:root { color-scheme: light dark; --page: #f6f7f9; --card: #fff; --text: #1c2128; --soft: #59636e; --line: #d1d9e0;
-  --accent: #1a5fd0; --on-accent: #fff; --tint: #eff5ff; --bad: #b42318; }
-@media (prefers-color-scheme: dark) { :root { --page: #0e1116; --card: #171c23; --text: #e8edf3; --soft: #9ba6b2;
-  --line: #363e48; --accent: #6ea8ff; --on-accent: #0e1116; --tint: #17253b; --bad: #ff8f85; } }
+:root { color-scheme: light dark; --page: #f5f5f1; --card: #fff; --text: #1b2120; --soft: #5a6361; --line: #d5d7cf;
+  --accent: #0f6e64; --on-accent: #fff; --tint: #e1f2ee; --bad: #b3261e; }
+@media (prefers-color-scheme: dark) { :root { --page: #0f1313; --card: #181d1d; --text: #e7ecea; --soft: #9aa6a3;
+  --line: #3a4443; --accent: #5fd0c0; --on-accent: #0f1313; --tint: #143330; --bad: #ff9187; } }
 * { box-sizing: border-box; }
 body { margin: 0; padding: 6vh 1rem; background: var(--page); color: var(--text); font: 1rem/1.5 system-ui, sans-serif; }
 main { max-width: 38rem; margin: auto; padding: clamp(1.25rem, 5vw, 2.5rem); background: var(--card);

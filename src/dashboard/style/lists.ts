@@ -72,5 +72,7 @@ main > #agents .holdings li { margin-top: .35rem; }
   .lanes { grid-template-columns: 1fr; }
   .row { grid-template-columns: 1rem 1fr; }
   .whose { grid-column: 2; }
+  .agent-row span.ref { display: block; order: 1; width: 100%; margin-left: 0; }
+  .agent-row > div > span.ref { padding-left: 1.65rem; }
 }
 `;
