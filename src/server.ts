@@ -32,6 +32,8 @@ export type RunningServer = {
 
 /** How long requests under way are given when the server stops. */
 const DRAIN_MS = 10_000;
+/** Longer than a load balancer keeps an idle connection, or a webhook is now and then sent into a closing socket. */
+const KEEP_ALIVE_MS = 75_000;
 
 export function createLog(config: Config, stream?: DestinationStream): Logger {
   // Errors from HTTP clients carry their request, with its headers and body.
@@ -92,7 +94,7 @@ export async function startServer(config: Config, logStream?: DestinationStream)
     log,
     (outcome) => metrics.countWebhook(outcome),
   );
-  const server = createServer((request, response) => {
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     const isWebhook = request.method === "POST" && request.url?.split("?")[0] === WEBHOOK_PATH;
     void (isWebhook ? webhooks : otherRoutes)(request, response);
   });
