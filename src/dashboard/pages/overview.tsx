@@ -72,7 +72,7 @@ export function NoRepositoriesPage() {
         <h1>No repositories yet</h1>
         <p>
           {viewer?.via === "github"
-            ? "The App is not installed on any repository in which you have a role."
+            ? "The App is not installed on any repository in which you have a role. A new one shows within five minutes."
             : "The App is not installed on any repository that this token reaches."}
         </p>
         <ol class="first-steps">
