@@ -359,6 +359,22 @@ describe("the revise route", () => {
     expect(await claude.status(pr)).toMatchObject({ repairs: { spent: 0 }, turn: [{ action: "revise" }] });
   });
 
+  test("a person with no inbox reads the note, or the agent's answer, on GitHub", async () => {
+    const { s, claude, pr, round } = await twoAgents();
+    const theirs = s.repo.openPullRequest({ author: s.outsider });
+    await round("approved");
+    const said = (subject, start) => until(() => subject.appComments.find(({ body }) => body.includes(start))?.body);
+
+    await s.admin.ok("decide", message(theirs, { decision: "revise", note: "Please add a test." }));
+    w.github.clockOffsetMs = 2000;
+    pr.comment(s.maintainer, "/custody revise Why this name?");
+    const { handoffId } = await until(() => itemOf(claude, pr, "revise"));
+    await claude.ok("answer_handoff", message(pr, { handoffId, text: `Ask @${s.member}.` }));
+
+    expect(await said(theirs, `@${s.outsider} `)).toContain("Please add a test.");
+    expect(await said(pr, `@${s.maintainer} `)).toMatch(/answered the request to revise\.\s+Ask @\W/);
+  });
+
   test("the seventeenth revision gets a warning, and no refusal", async () => {
     const { round, decide } = await twoAgents();
     await round("approved");

@@ -45,7 +45,8 @@ export function briefOf(view: View, reviewer: ActorId) {
 /** The steps of one subject that are the caller's, or open to them. */
 export function stepsFor(view: View, { gate, steps }: Evaluation, caller: Actor): Step[] {
   // An issue is offered for review only once somebody has asked for or begun one.
-  const offered = view.subject.kind === "pr" || view.subject.leases.length + view.subject.handoffs.length > 0;
+  const { kind, leases, handoffs, requests } = view.subject;
+  const offered = kind === "pr" || leases.length + handoffs.length + requests.length > 0;
   const own = steps.filter((step) => isOwn(step, caller));
   const shownElsewhere = (step: Step): boolean =>
     step.action === "read" &&

@@ -8,6 +8,7 @@ import type { Conclusion } from "../review/record-verdict.ts";
 import { answerOf } from "../review/standing.ts";
 import type { Verdict } from "../review/verdict.ts";
 import { addAnswer, type Handoff, isLive, isSlotlessReview, owedBy, sendNotice } from "./handoff.ts";
+import { tellOnGitHub } from "./receivers.ts";
 
 export function handoffNamed(draft: Draft, id: string): Handoff | Refusal {
   return (
@@ -58,6 +59,7 @@ export function answerHandoff(
   const asked = handoff.kind === "revision" ? "request to revise" : handoff.kind;
   const news = `${nameOf(caller.id)} ${text ? "answered" : "dismissed"} the ${asked}.`;
   if (text || handoff.kind !== "notice") sendNotice(draft, caller.id, handoff.from, { news, text });
+  if (handoff.kind === "revision") tellOnGitHub(draft, handoff.from, `${news}\n\n${text}`);
   return handoff;
 }
 

@@ -1,4 +1,4 @@
-import { type Actor, type ActorId, nameOf } from "../actor.ts";
+import { type Actor, type ActorId, isUser, nameOf } from "../actor.ts";
 import { classify } from "../authorship.ts";
 import { type Draft, record } from "../draft.ts";
 import { refuseIfTerminal, refuseIfUnknown } from "../fences.ts";
@@ -11,7 +11,7 @@ import { type Verdict, verdictById } from "../review/verdict.ts";
 import { handoffNamed } from "./answer.ts";
 import { recordSent } from "./hand-off.ts";
 import { addAnswer, addHandoff, type Handoff, openRequests, openRevisionRequests, sendNotice } from "./handoff.ts";
-import { lacksToken } from "./receivers.ts";
+import { lacksToken, tellOnGitHub } from "./receivers.ts";
 import { escalations } from "./repairs.ts";
 
 export type OperatorDecision = {
@@ -99,6 +99,9 @@ function sendBack(
   // The newer word of an operator outweighs an earlier override.
   if (fields.sentBackTo !== "proposer") draft.subject.override = undefined;
   addHandoff(draft, { kind: "revision", from: operator.id, to: [to], ...fields });
+  // Somebody who has no token and no session wrote the note in a comment, where it can already be read.
+  const wasComment = isUser(operator.id) && operator.repos.length === 0;
+  if (!wasComment) tellOnGitHub(draft, to, `${nameOf(operator.id)} sent this back to you.\n\n${fields.text}`);
 }
 
 function decideHandoff(
