@@ -14,6 +14,7 @@ const MUST_REACH = [
   ["revision_moved", "base_changed", "made_draft", "closed", "reopened", "merged", "gate_bypassed"],
   ["duo_reported", "duo_stale", "duo_canceled", "duo_reviewer_replaced", "supplement", "supplement_sealed"],
   ["stale_revision", "stale_generation", "not_holder", "self_review", "wrong_route", "subject_terminal"],
+  ["issue clear", "issue blocked", "review_declined", "proposal_superseded", "handoff_answered", "duo_went_solo"],
   ["already_reviewed", "replace_required", "proof_rejected", "scope_mismatch", "nothing_new"],
   ["review", "deliver", "revise", "decide", "request_review", "start_duo", "implement"].map((each) => `inbox ${each}`),
 ].flat();

@@ -17,10 +17,13 @@ export const WEB_URL = "https://github.example/acme/widgets";
 export const MERGE_BASE = "f".repeat(40);
 
 const sha = (number) => (0xa000000 + number).toString(16).padEnd(40, "0");
+const digest = (number) => `sha256:${sha(number).padEnd(64, "0")}`;
 
-/** One pull request as it truly is. Every change queues a webhook, and the test decides what becomes of it. */
+/** One pull request or issue as it truly is. An issue's commits are the texts of its body, and its reviews comments.
+ * Every change queues a webhook, and the test decides what becomes of it. */
 export class GitHub {
   clock;
+  kind;
   opener;
   createdAt;
   updatedAt;
@@ -37,11 +40,16 @@ export class GitHub {
   timeline = [];
   webhooks = [];
 
-  constructor(clock, opener) {
-    Object.assign(this, { clock, opener, createdAt: wholeSecond(clock.now) });
+  constructor(clock, opener, kind) {
+    Object.assign(this, { clock, opener, kind, createdAt: wholeSecond(clock.now) });
+    if (this.isIssue) Object.assign(this, { base: "", head: digest(0) });
     this.commits.push({ sha: this.head, by: opener });
     this.timeline.push({ type: "commit", sha: this.head, merge: false });
     this.changed({ kind: "opened", head: this.head, base: this.base });
+  }
+
+  get isIssue() {
+    return this.kind === "issue";
   }
 
   changed(hint?) {
@@ -53,7 +61,7 @@ export class GitHub {
   /** `movesApprovals`: GitHub then reports old approvals as given for the new HEAD. */
   push(by, { movesApprovals = false } = {}) {
     if (this.state !== "open") return;
-    const after = sha(this.commits.length);
+    const after = (this.isIssue ? digest : sha)(this.commits.length);
     this.commits.push({ sha: after, parent: this.head, by });
     this.timeline.push({ type: "commit", sha: after, merge: movesApprovals });
     for (const review of this.reviews) if (movesApprovals && review.state === "approved") review.commit = after;
@@ -67,12 +75,13 @@ export class GitHub {
   }
 
   moveHead(by, after) {
-    this.changed({ kind: "pushed", before: this.head, after, sender: ACCOUNTS[by] });
+    if (this.isIssue) this.changed({ kind: "edited", revisionBefore: this.head, revision: after });
+    else this.changed({ kind: "pushed", before: this.head, after, sender: ACCOUNTS[by] });
     this.head = after;
   }
 
   retarget() {
-    if (this.state !== "open") return;
+    if (this.state !== "open" || this.isIssue) return;
     const from = this.base;
     this.base = from === "main" ? "next" : "main";
     this.retargets += 1;
@@ -81,13 +90,14 @@ export class GitHub {
   }
 
   toggleDraft() {
-    if (this.state !== "open") return;
+    if (this.state !== "open" || this.isIssue) return;
     this.draft = !this.draft;
     this.changed();
   }
 
-  end(state) {
+  end(how) {
     if (this.state !== "open") return;
+    const state = this.isIssue ? "closed" : how;
     Object.assign(this, { state, closedAt: wholeSecond(this.clock.now) });
     this.changed({ kind: "closed", merged: state === "merged", sender: ACCOUNTS.olga });
   }
@@ -98,23 +108,24 @@ export class GitHub {
     this.changed({ kind: "reopened", sender: ACCOUNTS.olga });
   }
 
-  review(by, word, body = "Read it.") {
+  review(by, word, body?) {
     const id = 5_000_000_000 + this.reviews.length;
     const review = {
       id,
+      kind: this.isIssue ? "comment" : "review",
       by,
       // GitHub lets the opener's login only comment.
-      state: by === this.opener ? "commented" : word,
+      state: by === this.opener || this.isIssue ? "commented" : word,
       dismissed: false,
       commit: this.head,
       givenFor: { revision: this.head, base: this.base },
       at: wholeSecond(this.clock.now),
-      url: `${WEB_URL}/pull/1#pullrequestreview-${id}`,
-      body,
+      url: this.isIssue ? `${WEB_URL}/issues/1#issuecomment-${id}` : `${WEB_URL}/pull/1#pullrequestreview-${id}`,
+      body: body ?? (this.isIssue ? `Read ${this.head}.` : "Read it."),
     };
     this.reviews.push(review);
     this.timeline.push({ type: "review", id });
-    this.changed({ kind: "reviewed", review: seen(review), base: this.base, commands: [] });
+    this.changed(this.isIssue ? undefined : { kind: "reviewed", review: seen(review), base: this.base, commands: [] });
     return review;
   }
 
@@ -131,7 +142,7 @@ export class GitHub {
 
   snapshot() {
     const { state, draft, base, createdAt, updatedAt, closedAt } = this;
-    const fixed = { kind: "pr", title: "A change", body: "", labels: [], requested: [], commentCount: 0 };
+    const fixed = { kind: this.kind, title: "A change", body: "", labels: [], requested: [], commentCount: 0 };
     const read = { revision: this.head, opener: ACCOUNTS[this.opener], changedFiles: 1, readAt: this.clock.now };
     return { ...fixed, ...read, state, draft, base, createdAt, updatedAt, closedAt };
   }
@@ -139,13 +150,23 @@ export class GitHub {
   artifact(id) {
     const review = this.reviews.find((each) => each.id === id);
     if (!review) return "missing";
-    const { url, body, by } = review;
-    return { kind: "review", id, reviewId: id, number: 1, account: ACCOUNTS[by], url, body, submitted: true };
+    const { kind, url, body, by } = review;
+    return {
+      kind,
+      id,
+      reviewId: this.isIssue ? undefined : id,
+      number: 1,
+      account: ACCOUNTS[by],
+      url,
+      body,
+      submitted: true,
+    };
   }
 
   answer(question) {
     const answers = {
       reviews: () => this.reviews.map(seen),
+      comments: () => this.reviews.map(seen),
       timeline: () => [...this.timeline],
       role: ({ account }) => ({ Olga: "maintain", stranger: "none" })[account.login] ?? "write",
       pushers: ({ before, after }) => {

@@ -4,9 +4,20 @@ import { inboxEntries, stepsFor } from "../../../src/custody/evaluate/inbox.ts";
 import { keyOf } from "../../../src/custody/evaluate/step.ts";
 import { wakeTime } from "../../../src/custody/upkeep.ts";
 import { doItem } from "./inbox-work.ts";
+import { TOKENS } from "./world.ts";
 
+const ADMIN = { id: "operator:admin", role: "operator", repos: [], logins: [], admin: true };
 const DELIVERIES = ["delivered", "pending_delivery", "returned", "observed", "superseded", "withdrawn"];
-const IDEMPOTENT = ["claim", "release", "deliver", "declare_author", "override", "reassign", "cancel_duo"];
+const IDEMPOTENT = [
+  "decline_review",
+  "claim",
+  "release",
+  "deliver",
+  "declare_author",
+  "override",
+  "reassign",
+  "cancel_duo",
+];
 
 /** A subject as it is stored, without the notes on when GitHub was read. */
 const stored = ({ sighting, ...subject }) => JSON.parse(JSON.stringify(subject));
@@ -42,6 +53,14 @@ export function checkDecision(before, { subject, events }) {
     assert.deepEqual(stored(subject), stored(before), "an ended subject does not change");
 }
 
+export function checkRepairs(before, { subject, events }, { repair_rounds }) {
+  assert(subject.repairsSpent <= repair_rounds, "no repair beyond the budget");
+  const spent = subject.repairsSpent - before.repairsSpent;
+  const moves = events.filter(({ type }) => type === "revision_moved").length;
+  const askedByPerson = before.handoffs.some(({ sentBackTo, state }) => sentBackTo === "author" && state === "sent");
+  assert(spent <= moves - (askedByPerson && moves > 0 ? 1 : 0), "only an agent's round with a push spends a repair");
+}
+
 export function checkGate(world, ledger, { gate }) {
   const { subject, repository } = world;
   if (subject.state !== "open" || gate.state !== "clear" || repository.policy.policy.mode !== "enforce") return;
@@ -52,7 +71,10 @@ export function checkGate(world, ledger, { gate }) {
   const approvers = [...new Set<string>(approvals.flatMap(({ by }) => by))];
   assert(Math.min(approvals.length, approvers.length) >= needed, "never clear without delivered approvals");
   assert(approvers.filter((who) => !who.startsWith("agent:")).length >= humans, "never clear without the people");
-  assert(!duo.required || approvals.some((each) => each.duo), "never clear without a required duo");
+  assert(
+    !duo.required || world.github.isIssue || approvals.some((each) => each.duo),
+    "never clear without a required duo",
+  );
   if (!ledger.isFresh) return;
   assert(subject.revision === world.github.head && subject.base === world.github.base, "never clear for another HEAD");
   assert(!ledger.hasPlainObjection(), "never clear past a request for changes");
@@ -64,6 +86,7 @@ export function checkTurns(world, ledger, evaluation) {
   if (world.subject.state === "open") assert(gate.state === "clear" || turn.length > 0, "a clear gate or a turn");
   const entries = inboxEntries(world.view, evaluation);
   const sealed = ledger.sealed();
+  for (const step of turn) checkDoable(world, evaluation, step);
   return world.actors.flatMap((actor) => {
     if (actor.revokedAt) return [];
     const { id } = actor;
@@ -86,6 +109,7 @@ export function checkTurns(world, ledger, evaluation) {
         delivery: { kind: "post" },
         summary: "Fine.",
       });
+      assert(!(item.handoffId && item.repair?.lastRound), "a person's revision is never the last round");
       assert(
         !answer?.refused,
         `an inbox item can be done: ${item.action} got ${answer?.refused} (${id}: ${item.detail} ${answer?.detail})`,
@@ -95,8 +119,25 @@ export function checkTurns(world, ledger, evaluation) {
   });
 }
 
+/** A turn is in some token's inbox, or is something that a person does on GitHub, or an operator stands in for it. */
+function checkDoable(world, evaluation, step) {
+  const { actor, action, handoffId } = step;
+  const onGitHub = ["merge", "mark_ready", "revise", "wait", ...(world.github.isIssue ? [] : ["review"])];
+  if (onGitHub.includes(action) && !(actor in TOKENS)) return;
+  // An issue that nobody has asked about is offered to nobody.
+  const { leases, handoffs, requests } = world.subject;
+  if (!actor && world.github.isIssue && leases.length + handoffs.length + requests.length === 0) return;
+  const isDoneBy = (token) =>
+    stepsFor(world.view, evaluation, token).some(
+      (each) => each === step || (handoffId && each.handoffId === handoffId && each.audience === "operators"),
+    );
+  const tokens = world.actors.filter(({ revokedAt }) => !revokedAt);
+  assert([...tokens, ADMIN].some(isDoneBy), `somebody can take the turn: ${step.detail}`);
+}
+
 /** A person whose turn it is to review ends that turn by reviewing on GitHub. */
 export function checkPeoplesTurns(world, { turn }) {
+  if (world.github.isIssue) return;
   const isReviewBy = (person) => (step) => step.actor === `user:${person}` && step.action === "review";
   for (const person of ["bob", "carol", "olga"].filter((each) => turn.some(isReviewBy(each)))) {
     const copy = world.fork();

@@ -63,7 +63,7 @@ export class Ledger {
       word,
       local,
       proofs: [],
-      duo: true,
+      duo: duo.scope.startsWith("git:"),
     });
   }
 
@@ -96,7 +96,8 @@ export class Ledger {
 
   isAuthor(who) {
     const { github, subject } = this.world;
-    const wrote = PEOPLE.includes(who) && github.ancestry(subject.revision).some(({ by }) => by === who);
+    const writers = github.isIssue ? [github.opener] : github.ancestry(subject.revision).map(({ by }) => by);
+    const wrote = PEOPLE.includes(who) && writers.includes(who);
     return wrote || this.declared.has(who);
   }
 

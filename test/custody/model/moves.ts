@@ -108,6 +108,17 @@ export const MOVES: Record<string, [number, (world, pick) => unknown]> = {
       return [caller, "record_verdict", { requestId: request.id, revision: request.revision, verdict: pick(WORDS) }];
     },
   ],
+  decline: [
+    2,
+    (world, pick) => {
+      const own = AGENTS.find((id) => TOKENS[id] === world.github.opener && !world.actor(id).revokedAt);
+      if (own && pick(3) < 2) world.call(own, "request_review", { revision: world.github.head });
+      const request = pick(4) < 3 ? world.subject.requests.at(-1) : recent(world.subject.requests, pick);
+      if (!request) return undefined;
+      const caller = request.to in TOKENS && pick(5) < 4 ? request.to : pick(CALLERS);
+      return [caller, "decline_review", { requestId: request.id, reason: "Out of quota." }];
+    },
+  ],
   deliver: [
     3,
     (world, pick) => {
@@ -142,7 +153,7 @@ export const MOVES: Record<string, [number, (world, pick) => unknown]> = {
       const [one, two] = [[pick(RECEIVERS)], [pick(RECEIVERS), pick(RECEIVERS)]];
       const action = { actionFamily: pick(["review", "implement", "task_done"]), replace: replaceOf(world, pick) };
       const parallel = { mode: "parallel", parallelIntent: "Two views." };
-      const proposal = { lineageKey: "retry" };
+      const proposal = { lineageKey: pick(["retry", "retry", "cache"]) };
       const input = pick([
         { kind: "review", to: one },
         { kind: "review", to: one, action: { ...action, actionFamily: "review" } },
@@ -154,6 +165,17 @@ export const MOVES: Record<string, [number, (world, pick) => unknown]> = {
         { kind: pick(["work", "decision", "discussion"]), to: two },
       ]);
       return [pick(CALLERS), "hand_off", input];
+    },
+  ],
+  propose: [
+    2,
+    (world, pick) => {
+      const action = pick([{ actionFamily: "implement" }, undefined]);
+      const input = { kind: "work", to: [pick(RECEIVERS)], action, proposal: { lineageKey: "retry" } };
+      const { handoff } = world.call(OPERATOR, "hand_off", input);
+      const decision = pick(["revise", "approve", "reject"]);
+      if (handoff && pick(2)) world.call(OPERATOR, "decide", { decision, note: "Smaller.", handoffId: handoff.id });
+      return [pick(AGENTS), "hand_off", input];
     },
   ],
   answer: [
@@ -193,7 +215,11 @@ export const MOVES: Record<string, [number, (world, pick) => unknown]> = {
   startDuo: [
     3,
     (world, pick) => {
-      const input = { partner: pick([undefined, pick(CALLERS)]), requireTwo: pick([false, true]) };
+      const input = {
+        partner: pick([undefined, pick(CALLERS)]),
+        requireTwo: pick([false, true]),
+        patch: pick(5) === 4,
+      };
       return [pick(CALLERS), "start_duo", { revision: revisionOf(world, pick), ...input }];
     },
   ],
@@ -212,6 +238,18 @@ export const MOVES: Record<string, [number, (world, pick) => unknown]> = {
         "record_axis",
         { duoId: duo.id, scope, axis, status, verdict: pick(WORDS), summary: secret(world) },
       ];
+    },
+  ],
+  partnersLeave: [
+    1,
+    (world, pick) => {
+      world.call(OPERATOR, "start_duo", { revision: world.github.head });
+      for (let left = pick(5); left >= 0; left -= 1) {
+        const duo = world.subject.duos.find(({ state, partner }) => state === "open" && partner);
+        if (!duo || world.actor(duo.partner).revokedAt) return;
+        const { leaseId, generation } = world.subject.leases.find((lease) => lease.leaseId === duo.leaseId);
+        world.call(duo.partner, "release", { leaseId, generation, outcome: "unavailable", reason: "Out of quota." });
+      }
     },
   ],
   cancelDuo: [

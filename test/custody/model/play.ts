@@ -25,6 +25,7 @@ const move = fc.record({
 
 export const games = fc.noBias(
   fc.record({
+    kind: fc.constantFrom("pr", "pr", "pr", "pr", "issue"),
     opener: fc.constantFrom("stranger", "bob", "shared", "dee"),
     policy: fc.constantFrom<object>(...POLICIES),
     moves: fc.array(move, { maxLength: 70, size: "max" }),
@@ -41,14 +42,15 @@ function picker(seed) {
 }
 
 /** Plays one game under every invariant. `reach` is told of each state of interest, and `log` of each operation. */
-export function play({ opener, policy, moves }, reach: (what: string) => void, log: string[] = []) {
-  const world = new World(opener, policy);
+export function play({ kind, opener, policy, moves }, reach: (what: string) => void, log: string[] = []) {
+  const world = new World(opener, policy, kind);
   const ledger = new Ledger(world);
   const { github } = world;
   const told = [];
   world.watcher = {
     decided(before, decision, hints) {
       invariants.checkDecision(before, decision);
+      invariants.checkRepairs(before, decision, world.repository.policy.policy);
       for (const { type } of decision.events) reach(type);
       if (hints.length > 0) log.push(`  heard ${hints.map(({ kind, at }) => `${kind} ${at.slice(14, 19)}`)}`);
       if (before.state !== "open" || hints.some(({ kind }) => kind === "closed")) return;
@@ -85,6 +87,7 @@ export function play({ opener, policy, moves }, reach: (what: string) => void, l
     checked = world.subject;
     const evaluation = evaluate(world.view);
     reach(`${evaluation.gate.author.kind} ${evaluation.gate.state}${evaluation.gate.override ? " by override" : ""}`);
+    reach(`${kind} ${evaluation.gate.state}`);
     invariants.checkGate(world, ledger, evaluation);
     invariants.checkDuos(world, ledger);
     for (const action of invariants.checkTurns(world, ledger, evaluation)) reach(`inbox ${action}`);

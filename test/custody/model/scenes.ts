@@ -3,9 +3,9 @@ import { World } from "./world.ts";
 
 export const OLGA = "operator:olga";
 
-/** A pull request whose `opened` webhook has arrived, some seconds ago. */
-export function opened(opener, policy = {}) {
-  const world = new World(opener, policy);
+/** A subject whose `opened` webhook has arrived, some seconds ago. */
+export function opened(opener, policy = {}, kind = "pr") {
+  const world = new World(opener, policy, kind);
   world.sync();
   world.wait(2_000);
   return world;

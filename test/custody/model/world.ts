@@ -7,6 +7,7 @@ import { inboxItem, stepsFor } from "../../../src/custody/evaluate/inbox.ts";
 import { statusOf } from "../../../src/custody/evaluate/status.ts";
 import { answerHandoff, recordAdvice } from "../../../src/custody/handoff/answer.ts";
 import { decideResult } from "../../../src/custody/handoff/decide.ts";
+import { declineReview } from "../../../src/custody/handoff/decline.ts";
 import { handOff } from "../../../src/custody/handoff/hand-off.ts";
 import { reassign } from "../../../src/custody/handoff/reassign.ts";
 import { requestReview } from "../../../src/custody/handoff/request-review.ts";
@@ -48,6 +49,7 @@ const OPERATIONS = {
   request_review: (draft, caller, input) => requestReview(draft, caller, { note: NOTE, ...input }),
   hand_off: (draft, caller, input) => handOff(draft, caller, { note: NOTE, ...input }),
   answer_handoff: answerHandoff,
+  decline_review: declineReview,
   decide: decideResult,
   cancel_duo: cancelDuo,
   record_verdict(draft, caller, { revision, verdict, ...input }, means) {
@@ -58,7 +60,10 @@ const OPERATIONS = {
   },
   start_duo(draft, caller, input) {
     const sources = { requirements: [{ ref: "SPEC.md", revision: "1" }], standards: [], coverageLimits: [] };
-    const scope = { scope: `git:${MERGE_BASE}...${input.revision}`, mergeBase: MERGE_BASE, ...sources };
+    const scope =
+      input.patch || draft.subject.kind === "issue"
+        ? { scope: `patch:sha256:${"e".repeat(64)}`, patch: "A patch.", ...sources }
+        : { scope: `git:${MERGE_BASE}...${input.revision}`, mergeBase: MERGE_BASE, ...sources };
     return startDuo(draft, caller, input, { scope, openDuosOfLead: 0 });
   },
   record_axis(draft, caller, { duoId, scope, ...said }) {
@@ -67,7 +72,7 @@ const OPERATIONS = {
   },
 };
 
-/** The rules, driven as the service drives them, against one pull request on an in-memory GitHub. */
+/** The rules, driven as the service drives them, against one pull request or issue on an in-memory GitHub. */
 export class World {
   clock = { now: "2026-01-05T09:00:00.100Z" };
   github;
@@ -87,8 +92,8 @@ export class World {
   /** Told of every decision and every operation, so that a model can keep its own record. */
   watcher;
 
-  constructor(opener, policy = {}) {
-    this.github = new GitHub(this.clock, opener);
+  constructor(opener, policy = {}, kind = "pr") {
+    this.github = new GitHub(this.clock, opener, kind);
     this.repository = { id: 1, fullName: "acme/widgets", webUrl: WEB_URL, since: ALWAYS, stamp: "1" };
     this.setPolicy(policy);
     this.subject = firstSight(this.view, "1", this.github.snapshot());
@@ -189,7 +194,7 @@ export class World {
       const review = ["written", "landed"].includes(fate) && this.github.review("app", "commented", markerFor(id));
       const outcome =
         fate === "written"
-          ? { kind: "written", written: { kind: "review", id: review.id } }
+          ? { kind: "written", written: { kind: review.kind, id: review.id } }
           : { kind: fate === "refused" ? fate : "doubtful", reason: "GitHub failed." };
       this.apply((draft) => endPosting(draft, id, outcome));
     }
