@@ -223,6 +223,27 @@ describe("the record of a merge", () => {
     expect(await bypasses(s, pr)).toEqual([`user:${s.maintainer}`]);
   });
 
+  test("is not mended by an approval that came after it, even if that is heard of first", async () => {
+    const { s, pr } = await opened();
+    w.github.webhooks.withhold(({ event }) => event !== "pull_request_review");
+    pr.merge({ by: s.maintainer });
+    secondsPass(w.github);
+    pr.approve(s.member);
+
+    expect(await bypasses(s, pr)).toEqual([`user:${s.maintainer}`]);
+    expect((await s.admin.status(pr)).verdicts).toEqual([]);
+  });
+
+  test("accuses nobody of a merge from before the App was installed", async () => {
+    const s = await w.scene();
+    w.github.webhooks.withhold();
+    w.github.clockOffsetMs = -3_600_000;
+    const pr = s.repo.openPullRequest({ author: s.outsider });
+    pr.merge();
+
+    expect(await bypasses(s, pr)).toEqual([]);
+  });
+
   test.each([
     ["GitHub", undefined],
     ["the list of reviews", "GET /reviews"],

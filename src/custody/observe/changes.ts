@@ -3,7 +3,7 @@ import { actOf, type Draft, record } from "../draft.ts";
 import { endOpenDuo, openDuo } from "../duo/duo.ts";
 import { gateAtEnd } from "../last-gate.ts";
 import { fenceLease } from "../review/lease.ts";
-import type { Push } from "../subject.ts";
+import type { JudgedGate, Push } from "../subject.ts";
 import { ALWAYS, later, latest, type Time } from "../time.ts";
 import { close, moveBase, moveRevision, reopen, supersede } from "../transitions.ts";
 import type { Hint, Snapshot } from "./observation.ts";
@@ -12,11 +12,11 @@ import type { Hint, Snapshot } from "./observation.ts";
 const TIED_LAG_MS = 3_000;
 const PLAIN_LAG_MS = 300_000;
 
-export function end(draft: Draft, state: "closed" | "merged", by?: string): void {
-  const { state: gate, reasons } = gateAtEnd(draft);
-  draft.subject.gateAtEnd = { state: gate, reasons };
+export function end(draft: Draft, state: "closed" | "merged", by?: string): JudgedGate {
+  const gate = gateAtEnd(draft);
+  draft.subject.gateAtEnd = { state: gate.state, reasons: gate.reasons };
   close(draft, state, by);
-  if (state === "merged" && gate !== "clear") record(draft, "gate_bypassed", by, { reasons });
+  return gate;
 }
 
 /**

@@ -35,8 +35,12 @@ export function observe(draft: Draft, observation: Observation): void {
   const { hints, facts, appLogin } = observation;
   const isOurs = (account: Account): boolean => account.login.toLowerCase() === appLogin.toLowerCase();
   const mergedAt = hints.findIndex((hint) => hint.kind === "closed" && hint.merged);
+  const closedAt = observation.snapshot?.closedAt;
   for (const [at, hint] of hints.entries()) {
-    if (subject.state !== "merged" && (mergedAt < 0 || at < mergedAt)) applyHint(draft, hint, isOurs);
+    const afterTheEnd =
+      (mergedAt >= 0 && at >= mergedAt) ||
+      (hint.kind === "reviewed" && closedAt !== undefined && hint.review.at > closedAt);
+    if (subject.state !== "merged" && !afterTheEnd) applyHint(draft, hint, isOurs);
     if (hint.kind === "commanded") noteCommands(draft, `comment ${hint.commentId}`, hint, hint.commands);
     if (hint.kind === "comment_edited") noteEdit(draft, hint.commentId);
   }
@@ -44,7 +48,6 @@ export function observe(draft: Draft, observation: Observation): void {
   const unread = applySnapshot(draft, observation);
   if (subject.state !== "open") return;
 
-  const closedAt = observation.snapshot?.closedAt;
   for (const review of answersOf(facts, "reviews").flatMap(({ answer }) => answer)) {
     if (closedAt !== undefined && review.at >= closedAt) continue;
     noteReview(draft, review);
@@ -104,7 +107,11 @@ export function concludeMerge(draft: Draft, { hints, snapshot }: Observation): v
   if (draft.subject.state === "merged" || (!hint && snapshot?.state !== "merged")) return;
   const by = snapshot?.mergedBy ?? (hint && "sender" in hint ? hint.sender : undefined);
   draft.subject.sighting.lookAgainAt = undefined;
-  end(draft, "merged", by && userId(by.login));
+  const merger = by && userId(by.login);
+  const { state, reasons } = end(draft, "merged", merger);
+  // Before the App was installed there was no gate to pass.
+  const hadGate = (snapshot?.closedAt ?? draft.now) >= wholeSecond(draft.repository.since);
+  if (state !== "clear" && hadGate) record(draft, "gate_bypassed", merger, { reasons });
 }
 
 function noteComment(draft: Draft, comment: SeenComment, isOurs: (account: Account) => boolean): void {
