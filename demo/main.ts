@@ -13,7 +13,7 @@ const { serve } = new Command("npm run demo --")
 
 async function narrate(): Promise<void> {
   const narrator = new Narrator();
-  await withStage({}, (stage) => tellStory(stage, narrator));
+  if ((await withStage({}, (stage) => tellStory(stage, narrator))) === "stopped") process.exit(130);
   console.log(`\nAll ${narrator.checks} checks passed. To look around the board: npm run demo -- --serve`);
 }
 
@@ -30,3 +30,5 @@ try {
   );
   process.exitCode = 1;
 }
+// What Ctrl-C cut short may still be waiting for the server.
+process.exit();

@@ -6,8 +6,6 @@ import { withStage } from "./stage.ts";
 export async function serveLifelikeData(port = "3000"): Promise<void> {
   const { fillWithLifelikeData } = await import("./lifelike.ts");
   const PORT = port === "0" ? `${await freePort()}` : port;
-  // The listeners stay, since npm passes on a Ctrl-C that the terminal has already delivered.
-  const toldToStop = new Promise((told) => process.on("SIGINT", told).on("SIGTERM", told));
   await withStage({ PORT }, async ({ github, product, admin }) => {
     console.log("Filling it with invented repositories, people and agents…");
     await fillWithLifelikeData({ github, admin });
@@ -23,6 +21,6 @@ For the CLI, in another terminal:
   npx custody inbox
 
 Ctrl-C stops the server and deletes its data.`);
-    await toldToStop;
+    await new Promise(() => undefined);
   });
 }

@@ -8,8 +8,13 @@ import { type Env, productEnv } from "../test/support/product-env.ts";
 
 export type Stage = { github: FakeGitHub; product: Product; admin: Caller };
 
-/** Runs `play` with the real server, on a throw-away embedded database, as the App of a fake GitHub on loopback. */
-export async function withStage(settings: Env, play: (stage: Stage) => Promise<void>): Promise<void> {
+/**
+ * Runs `play` with the real server, on a throw-away embedded database, as the App of a fake GitHub on loopback.
+ * Ctrl-C ends it early, and still clears up.
+ */
+export async function withStage(settings: Env, play: (stage: Stage) => Promise<void>): Promise<"played" | "stopped"> {
+  // The listeners stay, since npm passes on a Ctrl-C that the terminal has already delivered.
+  const toldToStop = new Promise((told) => process.on("SIGINT", told).on("SIGTERM", told));
   const github = await FakeGitHub.start();
   const dataDir = await mkdtemp(join(tmpdir(), "custody-demo-"));
   const signIn = { GITHUB_CLIENT_ID: github.app.clientId, GITHUB_CLIENT_SECRET: github.app.clientSecret };
@@ -18,7 +23,8 @@ export async function withStage(settings: Env, play: (stage: Stage) => Promise<v
   try {
     product = await startProduct(env);
     github.deliverTo(product.url);
-    await play({ github, product, admin: new Caller(product.url, env.CUSTODY_ADMIN_TOKEN) });
+    const played = play({ github, product, admin: new Caller(product.url, env.CUSTODY_ADMIN_TOKEN) });
+    return await Promise.race([played.then(() => "played" as const), toldToStop.then(() => "stopped" as const)]);
   } catch (error) {
     if (product?.log()) console.error(`\nThe end of the server's log:\n${product.log().slice(-3000)}`);
     throw error;
