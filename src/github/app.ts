@@ -7,6 +7,7 @@ import type { GitHub, RepositoryAddress, RepositoryFacts } from "../service/gith
 import { GitHubFailure } from "../service/outages.ts";
 import { Connection, type ReplyCache } from "./connection.ts";
 import { inspector } from "./inspector.ts";
+import { mergeGroupsIn } from "./merge-groups.ts";
 import { repositoryReader } from "./reader.ts";
 import * as shape from "./shapes.ts";
 import { repositoryWriter } from "./writer.ts";
@@ -113,6 +114,7 @@ export function connectGitHub({ app, apiUrl, log, onCall, onRateLimit }: GitHubO
     inspector: inspector(connection),
     reader: (address) => repositoryReader(connectionTo(address), address),
     writer: (address, signal) => repositoryWriter(connectionTo(address), address, signal),
+    mergeGroups: (address) => mergeGroupsIn(connectionTo(address), address.fullName),
     installations: () => connection(0).list("/app/installations", {}, activeInstallations),
     async appLogin() {
       appLogin ??= await connection(0).get("/app", {}, botLogin);

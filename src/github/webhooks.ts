@@ -4,6 +4,7 @@ import { type SlashCommand, slashCommandsIn } from "../custody/slash-commands.ts
 import { revisionOf } from "../service/digest.ts";
 import type { RepositoryHint, Signal } from "../service/signals.ts";
 import { CHECK_NAME } from "../text/check.ts";
+import { readQueueBranch } from "./merge-groups.ts";
 import * as shape from "./shapes.ts";
 
 const { id, sha, time, text, maybeAccount } = shape;
@@ -154,7 +155,7 @@ const READERS: Record<string, (event: Event) => Signal | undefined> = {
   merge_group({ action, payload, where }) {
     const { head_sha, head_ref, base_sha } = payloads.mergeGroup.parse(payload).merge_group;
     if (action !== "checks_requested") return { on: "check", repository: where, sha: head_sha, groupEnded: true };
-    const number = Number(head_ref.match(/\/pr-(\d{1,9})-[0-9a-f]+$/)?.[1]) || undefined;
+    const number = readQueueBranch(head_ref)?.number;
     return { on: "check", repository: where, sha: head_sha, group: { sha: head_sha, baseSha: base_sha, number } };
   },
   push({ payload, where }) {

@@ -42,6 +42,12 @@ export function checkQueries(database: Database): Checks {
         number,
       ]);
     },
+    async keepGroups(repositoryId, shas) {
+      await database.query(
+        "DELETE FROM merge_groups WHERE repository_id = $1 AND sha <> ALL($2) AND created_at < now() - interval '1 minute'",
+        [repositoryId, shas],
+      );
+    },
     async removeGroup(repositoryId, sha) {
       await database.query("DELETE FROM merge_groups WHERE repository_id = $1 AND sha = $2", [repositoryId, sha]);
     },

@@ -5,6 +5,7 @@ import { identityOf } from "../service/jobs.ts";
 import { type Delivery, type MergeGroup, subjectJob } from "../service/signals.ts";
 import type {
   Locked,
+  OpenSubject,
   Receipt,
   ReceiptKey,
   StoredEvent,
@@ -150,15 +151,8 @@ export function subjectQueries(database: Database, queue: Queue, roster: Roster)
       }));
     },
     async openIn(repositoryId, revision) {
-      const rows = await database.query<{
-        id: string;
-        kind: Subject["kind"];
-        key: string;
-        revision: string;
-        updated_at: Date;
-        settled: boolean;
-      }>(
-        `SELECT id, kind, key, revision, updated_at, settled FROM subjects
+      const rows = await database.query<Omit<OpenSubject, "updatedAt"> & { updated_at: Date }>(
+        `SELECT id, kind, key, revision, gate, updated_at, settled FROM subjects
          WHERE repository_id = $1 AND state = 'open' ${revision ? "AND revision = $2" : ""}`,
         revision ? [repositoryId, revision] : [repositoryId],
       );

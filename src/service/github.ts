@@ -3,6 +3,7 @@ import type { Time } from "../custody/time.ts";
 import type { CheckText } from "../text/check.ts";
 import type { InlineComment } from "../text/review.ts";
 import type { Inspector } from "./doctor/facts.ts";
+import type { MergeGroup } from "./signals.ts";
 
 export type RepositoryFacts = {
   id: number;
@@ -49,6 +50,7 @@ export interface GitHub {
   /** Empty for an installation that is suspended or removed. */
   repositoriesOf(installationId: number): Promise<RepositoryFacts[]>;
   findRepository(fullName: string): Promise<RepositoryFacts | undefined>;
+  mergeGroups(repository: RepositoryAddress): Promise<MergeGroup[]>;
   reader(repository: RepositoryAddress): RepositoryReader;
   /** Once `signal` aborts, nothing more is written. */
   writer(repository: RepositoryAddress, signal: AbortSignal): RepositoryWriter;

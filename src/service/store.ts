@@ -84,6 +84,7 @@ export type OpenSubject = {
   kind: Subject["kind"];
   key: string;
   revision: string;
+  gate: Projection["gate"];
   updatedAt: Time;
   settled: boolean;
 };
@@ -170,6 +171,8 @@ export interface Checks {
   groups(repositoryId: number): Promise<MergeGroup[]>;
   addGroup(repositoryId: number, group: MergeGroup): Promise<void>;
   removeGroup(repositoryId: number, sha: string): Promise<void>;
+  /** Removes the other groups, but for those so new that GitHub may not have listed them yet. */
+  keepGroups(repositoryId: number, shas: string[]): Promise<void>;
 }
 
 export interface Deliveries {

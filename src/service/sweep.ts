@@ -1,9 +1,10 @@
+import { randomUUID } from "node:crypto";
 import type { Context } from "./context.ts";
 import { digestOf } from "./digest.ts";
 import type { Job } from "./jobs.ts";
 import { isOwnerRepository, refreshPolicy, repositoryFor, reread, saveRepository } from "./repositories.ts";
 import { installationJob, repositoryIdIn, repositoryJob, subjectId, subjectJob } from "./signals.ts";
-import type { StoredRepository } from "./store.ts";
+import type { OpenSubject, StoredRepository } from "./store.ts";
 
 /** Catches up with whatever webhooks did not tell. Every read is conditional, so an idle sweep costs no quota. */
 export async function runSweep({ store, github }: Context): Promise<void> {
@@ -58,17 +59,20 @@ export async function runRepositoryJob(context: Context, job: Job & { kind: "rep
     if (repository.policy || isOwnerRepository(repository)) {
       await refreshPolicy(context, repository, deliveries.length > 0 ? "always" : "ifMoved");
     }
-    await catchUpSubjects(
-      context,
-      repository,
-      deliveries.some(({ signal }) => signal.reread === "subjects"),
-    );
+    const open = await store.subjects.openIn(repository.id);
+    const all = deliveries.some(({ signal }) => signal.reread === "subjects");
+    await catchUpSubjects(context, repository, open, all);
+    await catchUpMergeQueue(context, repository, open);
   }
   await store.deliveries.markApplied(deliveries.map(({ id }) => id));
 }
 
-async function catchUpSubjects(context: Context, repository: StoredRepository, all: boolean): Promise<void> {
-  const known = await context.store.subjects.openIn(repository.id);
+async function catchUpSubjects(
+  context: Context,
+  repository: StoredRepository,
+  known: OpenSubject[],
+  all: boolean,
+): Promise<void> {
   const pulls = await context.github.reader(repository).openPulls();
   const listed = new Map(pulls.map((pull) => [subjectId(repository.id, "pr", pull.number), pull]));
   const behind = new Set(listed.keys());
@@ -79,4 +83,30 @@ async function catchUpSubjects(context: Context, repository: StoredRepository, a
     else behind.add(id);
   }
   await context.store.housekeeping.enqueue([...behind].map((id) => subjectJob(repository, id)));
+}
+
+async function catchUpMergeQueue(
+  { store, github }: Context,
+  repository: StoredRepository,
+  open: OpenSubject[],
+): Promise<void> {
+  const known = new Set((await store.checks.groups(repository.id)).map(({ sha }) => sha));
+  // Only a pull request whose check has passed can enter a queue.
+  if (known.size === 0 && !open.some(({ kind, gate }) => kind === "pr" && gate === "clear")) return;
+  const queued = await github.mergeGroups(repository);
+  const missed = queued.filter(({ sha }) => !known.has(sha));
+  // All are stored before any is judged, since a group answers for those ahead of it.
+  for (const group of missed) await store.checks.addGroup(repository.id, group);
+  const { id, fullName, installationId } = repository;
+  await store.deliveries.add(
+    missed.map((group) => ({
+      id: randomUUID(),
+      signal: { on: "check", repository: { id, fullName, installationId }, sha: group.sha, group },
+    })),
+  );
+  if (known.size > 0)
+    await store.checks.keepGroups(
+      id,
+      queued.map(({ sha }) => sha),
+    );
 }

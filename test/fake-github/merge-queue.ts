@@ -18,7 +18,7 @@ export function enqueue(pr: PullRequest, base: Commit, by: string): MergeGroup {
     base_ref: `refs/heads/${pr.base}`,
     head_commit: simpleCommitJson(head),
   };
-  pr.repo.branches.set(branch, head);
+  pr.repo.setBranch(branch, head, "github-merge-queue[bot]");
   pr.repo.emit("merge_group", by, { action: "checks_requested", merge_group });
   return {
     sha: head.sha,

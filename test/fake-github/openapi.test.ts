@@ -63,7 +63,7 @@ const parameters = (route) => ({
   username: "member",
   team_slug: "core",
   path: "docs/a.md",
-  ref: pr.head,
+  ref: route.includes("matching-refs") ? "heads/" : pr.head,
   branch: "main",
   basehead: `main...${pr.head}`,
   pull_number: pr.number,

@@ -52,6 +52,7 @@ export class Repository {
   readonly roles = new Map<Account, Role>();
   readonly commits = new Map<string, Commit>();
   readonly branches = new Map<string, Commit>();
+  readonly activity: { ref: string; before: string; after: string; by: string }[] = [];
   readonly subjects = new Map<number, Issue>();
   readonly checks = new CheckRuns(this);
   readonly requiredChecks: RequiredCheck[] = [];
@@ -190,8 +191,14 @@ export class Repository {
 
   moveBranch(branch: string, to: Commit, by: string): void {
     const from = this.branches.get(branch);
-    this.branches.set(branch, to);
+    this.setBranch(branch, to, by);
     this.emit("push", by, pushJson(this, branch, from, to, by));
+  }
+
+  setBranch(branch: string, to: Commit, by: string): void {
+    const before = this.branches.get(branch)?.sha ?? "0".repeat(40);
+    this.activity.push({ ref: `refs/heads/${branch}`, before, after: to.sha, by });
+    this.branches.set(branch, to);
   }
 
   /** The App hears of a repository only while it is installed there and not suspended. */

@@ -5,6 +5,7 @@ import { checkRoutes } from "./routes/checks.ts";
 import { contentRoutes } from "./routes/contents.ts";
 import { issueRoutes } from "./routes/issues.ts";
 import { pullRoutes } from "./routes/pulls.ts";
+import { refRoutes } from "./routes/refs.ts";
 import { repositoryRoutes } from "./routes/repositories.ts";
 import { signInRoutes } from "./routes/sign-in.ts";
 
@@ -15,6 +16,7 @@ export const routes: Route[] = [
   ...accountRoutes,
   ...signInRoutes,
   ...contentRoutes,
+  ...refRoutes,
   ...repositoryRoutes,
   ...pullRoutes,
   ...issueRoutes,

@@ -72,6 +72,22 @@ describe("the merge queue", () => {
     expect((await checkOn(group))?.conclusion).toBe("failure");
   });
 
+  test("the sweep finds groups whose webhooks were lost, and gives nothing to a branch that is only named like one", async () => {
+    const { repo, approved, unread, checkOn } = await queue();
+    w.github.webhooks.withhold();
+    const ahead = approved.enqueue();
+    const behind = unread.enqueue({ behind: ahead });
+    const branch = `gh-readonly-queue/main/pr-${approved.number}-${"a".repeat(40)}`;
+    const lookalike = repo.commit({ "src/unread.ts": "Nobody has read this.\n" }, { branch, by: "carol" });
+
+    await w.restart();
+    await until(() => repo.checks.latest(ahead.sha) && repo.checks.latest(behind.sha));
+
+    expect((await checkOn(ahead))?.conclusion).toBe("success");
+    expect((await checkOn(behind))?.conclusion).toBe("failure");
+    expect(await checkOn({ sha: lookalike })).toBeUndefined();
+  });
+
   test("a group gets its check after an outage, and no answer during it", async () => {
     const { repo, approved } = await queue();
     const outage = w.github.faults.fail({ route: "GET /pulls/{n}", repo, status: 502, times: 1 });

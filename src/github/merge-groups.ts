@@ -1,0 +1,36 @@
+import { z } from "zod";
+import type { MergeGroup } from "../service/signals.ts";
+import type { Connection } from "./connection.ts";
+import * as shape from "./shapes.ts";
+
+const REPO = "/repos/{owner}/{repo}";
+const THE_QUEUE = "github-merge-queue[bot]";
+
+const refs = z.array(z.object({ ref: z.string(), object: z.object({ sha: shape.sha }) }));
+const activities = z.array(z.object({ after: z.string(), actor: z.object({ login: z.string() }).nullish() }));
+
+/** A group's branch is named for its pull request, and for the commit that the group was built on. */
+export function readQueueBranch(ref: string): { number: number; baseSha: string } | undefined {
+  const [, number, baseSha] = ref.match(/\/pr-(\d{1,9})-([0-9a-f]+)$/) ?? [];
+  return baseSha ? { number: Number(number), baseSha } : undefined;
+}
+
+const branches = (raw: unknown): { ref: string; sha: string }[] =>
+  refs.parse(raw).map(({ ref, object: { sha } }) => ({ ref, sha }));
+
+const pushedByTheQueue = (raw: unknown): string[] =>
+  activities.parse(raw).flatMap(({ after, actor }) => (actor?.login === THE_QUEUE ? after : []));
+
+/** The REST API does not list a merge queue, but each group in it has a branch. */
+export async function mergeGroupsIn(connection: Connection, fullName: string): Promise<MergeGroup[]> {
+  const [owner, repo] = fullName.split("/");
+  const route = `${REPO}/git/matching-refs/heads/gh-readonly-queue/`;
+  const groups: MergeGroup[] = [];
+  for (const { ref, sha } of (await connection.find(route, { owner, repo }, branches)) ?? []) {
+    const named = readQueueBranch(ref);
+    // A name proves nothing: a person who gave it to a commit of their own would borrow an approval.
+    const pushed = named && (await connection.find(`${REPO}/activity`, { owner, repo, ref }, pushedByTheQueue));
+    if (named && pushed?.includes(sha)) groups.push({ sha, ...named });
+  }
+  return groups;
+}
