@@ -5,52 +5,71 @@ import type { Dice } from "./dice.ts";
 import type { Grant, SentVerdict } from "./evidence.ts";
 import type { Case } from "./people.ts";
 
-export type Cast = { name: string; login: string; client: Client; dice: Dice; cases: Map<string, Case> };
+export type Cast = {
+  name: string;
+  login: string;
+  repos: string[];
+  client: Client;
+  dice: Dice;
+  cases: Map<string, Case>;
+  /** Every agent of the run. */
+  agents: Agent[];
+  /** After this, it takes no new work. */
+  end: AbortSignal;
+};
 
-/** A reviewer that races for work, and keeps every receipt. Sometimes it gives up, or answers after its deadline. */
+type Held = { grant: Grant; revision: string };
+
+/** A reviewer that keeps every receipt. Sometimes it gives up, or answers after its deadline. */
 export class Agent {
   readonly #cast: Cast;
-  readonly #owns: (subject: Case) => boolean;
+  readonly #overdue: Promise<void>[] = [];
   #verdicts = 0;
 
-  constructor(cast: Cast, owns: (subject: Case) => boolean) {
+  constructor(cast: Cast) {
     this.#cast = cast;
-    this.#owns = owns;
   }
 
-  /** Takes new work until `end`, and then finishes what it holds. */
-  async work(end: AbortSignal): Promise<void> {
-    const { client, dice, cases } = this.#cast;
-    const overdue: Promise<void>[] = [];
+  async work(): Promise<void> {
+    const { client, dice, cases, end } = this.#cast;
     while (!end.aborted) {
       if (dice.chance(0.2)) client.moveOn();
-      const item = dice.chance(0.25) ? this.#newest() : await this.#offered();
+      const item = await this.#offered();
       const subject = cases.get(item?.subjectRef);
-      const claimed = subject && (await this.#claim(subject, item.replace));
-      if (!claimed) {
-        await sleep(dice.between(100, 400));
-        continue;
-      }
-      await sleep(dice.between(50, 500));
-      const course = dice.weighted({ answer: 15, renew: 2, release: 1, oversleep: 2 });
-      if (course === "renew") await this.#claim(subject);
-      if (course === "release") await this.#release(subject, claimed);
-      else if (course !== "oversleep") await this.#answer(subject, claimed);
-      else {
-        const overslept = sleep(
-          Math.max(0, claimed.grant.expiresAt - Date.now() + dice.between(-300, 2000)),
-          undefined,
-          { signal: end },
-        ).catch(() => undefined);
-        overdue.push(overslept.then(() => this.#answer(subject, claimed)));
-      }
+      await (subject ? this.#contest(subject, item.replace) : sleep(dice.between(100, 400)));
     }
-    await Promise.all(overdue);
   }
 
-  /** Every agent's idea of the newest pull request is the same, which makes claims collide. */
-  #newest(): Json {
-    return [...this.#cast.cases.values()].findLast(this.#owns)?.pr;
+  /** Call once every agent has ended its work. */
+  async finish(): Promise<void> {
+    await Promise.all(this.#overdue);
+  }
+
+  /** Every claim has a rival's, made at the same moment or just after it. Whoever is granted a lease uses it. */
+  async #contest(subject: Case, replace?: object): Promise<void> {
+    const { agents, dice } = this.#cast;
+    const rivals = agents.filter((agent) => agent !== this && agent.#cast.repos.includes(subject.pr.repo.fullName));
+    const rival = dice.pick(rivals) ?? this;
+    const claiming = this.#claim(subject, replace);
+    if (dice.chance(0.5)) await claiming;
+    const [mine, theirs] = await Promise.all([claiming, rival === this ? undefined : rival.#claim(subject, replace)]);
+    await Promise.all([mine && this.#use(subject, mine), theirs && rival.#use(subject, theirs)]);
+  }
+
+  async #use(subject: Case, held: Held): Promise<void> {
+    const { dice, end } = this.#cast;
+    await sleep(dice.between(50, 500));
+    const course = dice.weighted({ answer: 15, renew: 2, release: 1, oversleep: 2 });
+    if (course === "release") return this.#release(subject, held);
+    if (course === "renew") {
+      const renewed = await this.#claim(subject);
+      // After a push it is a new lease, and the old one's verdict comes late.
+      if (renewed && renewed.grant.leaseId !== held.grant.leaseId) await this.#answer(subject, renewed);
+    }
+    if (course !== "oversleep") return this.#answer(subject, held);
+    const ms = Math.max(0, held.grant.expiresAt - Date.now() + dice.between(-300, 2000));
+    const overslept = sleep(ms, undefined, { signal: end }).catch(() => undefined);
+    this.#overdue.push(overslept.then(() => this.#answer(subject, held)));
   }
 
   async #offered(): Promise<Json> {
@@ -59,10 +78,11 @@ export class Agent {
     return dice.pick((body.items ?? []).filter(({ own }: Json) => !own));
   }
 
-  async #claim(subject: Case, replace?: object): Promise<{ grant: Grant; revision: string } | undefined> {
+  async #claim(subject: Case, replace?: object): Promise<Held | undefined> {
     const { client, name } = this.#cast;
     const sentAt = Date.now();
     const { ok, body } = await client.call("claim", { subjectRef: subject.pr.subjectRef, replace });
+    if (body.outcome === "safe_wait") subject.safeWaits += 1;
     if (!ok || body.outcome === "safe_wait") return undefined;
     const { leaseId, generation, revision, expiresAt } = body.lease;
     const times = { sentAt, answeredAt: Date.now(), expiresAt: Date.parse(expiresAt) };
@@ -71,14 +91,14 @@ export class Agent {
     return { grant, revision };
   }
 
-  async #release({ pr }: Case, { grant }: { grant: Grant }): Promise<void> {
+  async #release({ pr }: Case, { grant }: Held): Promise<void> {
     const { leaseId, generation } = grant;
     grant.givenUpAt = Date.now();
     const input = { subjectRef: pr.subjectRef, leaseId, generation, outcome: "failed", reason: "Out of quota." };
     await this.#cast.client.call("release", input);
   }
 
-  async #answer(subject: Case, { grant, revision }: { grant: Grant; revision: string }): Promise<void> {
+  async #answer(subject: Case, { grant, revision }: Held): Promise<void> {
     const { client, dice, name } = this.#cast;
     const { agent, leaseId, generation } = grant;
     const { subjectRef } = subject.pr;

@@ -26,12 +26,13 @@ export async function collect(cases: Case[], { github, writes, reader }: Sources
       .map(({ webhook }) => webhook.payload.review.id),
   );
   return cases.map((subject) => {
-    const { pr, approvalsNeeded, grants, verdicts, overrides } = subject;
+    const { pr, approvalsNeeded, grants, safeWaits, verdicts, overrides } = subject;
     const record = { ...recordOf(subject, writes, told), checks: checks.get(subject) ?? [] };
     return {
       ref: pr.subjectRef,
       approvalsNeeded,
       grants,
+      safeWaits,
       verdicts,
       overrides,
       ...record,

@@ -35,7 +35,7 @@ export type Write = { replica?: string; at: number };
 export type Post = Write & { url: string; revision: string; body: string };
 
 /** What callers sent, and what they were told. */
-export type Receipts = { grants: Grant[]; verdicts: SentVerdict[]; overrides: SentOverride[] };
+export type Receipts = { grants: Grant[]; safeWaits: number; verdicts: SentVerdict[]; overrides: SentOverride[] };
 
 export type Grant = {
   agent: string;

@@ -85,6 +85,8 @@ export class FlakyGitHub {
   async #writeBadly(call: Call, serve: Serve): Promise<Reply> {
     if (this.#strikes("5xx before writing", 0.06)) return this.#serverError();
     const reply = await this.#write(call, serve);
+    // A replica that has just been killed would not hear the error.
+    if (!this.#replicas.awake.includes(call.client ?? "")) return reply;
     const lost = isReviewPost(call)
       ? this.#strikes("5xx after posting a review", 0.15)
       : this.#strikes("5xx after writing", 0.06);

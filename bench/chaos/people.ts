@@ -29,6 +29,7 @@ export function openCase({ repo, approvalsNeeded }: Project): Case {
     peopleReviews: [],
     agentPosts: [],
     grants: [],
+    safeWaits: 0,
     verdicts: [],
     overrides: [],
   };

@@ -8,7 +8,7 @@ export const PLANTS: Record<string, Plant> = {
     fault: "One verdict in three is acknowledged and not saved",
     caughtAs: "verdict lost",
     edits: [
-      ["service/write-path.js", /await tx\.save\(/, "if (!spec.receipt || Math.random() > 1 / 3) await tx.save("],
+      ["service/write-path.js", /await tx\.save\(/, "spec.receipt && Math.random() < 1 / 3 ? [] : await tx.save("],
     ],
   },
   "no-receipts": {
@@ -34,6 +34,6 @@ export const PLANTS: Record<string, Plant> = {
   "no-sweep": {
     fault: "Nothing makes up for a lost webhook",
     caughtAs: "check wrong",
-    edits: [["service/background.js", /return runSweep\(context\)/, "return Promise.resolve()"]],
+    edits: [["service/sweep.js", /\[\.\.\.behind\]/, "[]"]],
   },
 };

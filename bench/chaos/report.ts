@@ -26,6 +26,7 @@ export function reportOf({ evidence, tally, retries, surprises }: Run, size: Siz
     "people's reviews": sum(({ peopleReviews }) => peopleReviews.length),
     overrides: sum(({ overrides }) => overrides.filter((each) => each.acknowledged).length),
     leases: sum(({ grants }) => new Set(grants.map(({ leaseId }) => leaseId)).size),
+    "claims told to wait": sum(({ safeWaits }) => safeWaits),
     "verdicts acknowledged": acknowledged,
     "verdicts refused": sent.length - acknowledged,
     "requests retried": retries,
@@ -35,7 +36,11 @@ export function reportOf({ evidence, tally, retries, surprises }: Run, size: Siz
     "final checks judged": open.length,
     "with more than one right answer": open.filter((pull) => rightConclusions(pull).length > 1).length,
   };
-  const least = { "verdicts acknowledged": leastVerdicts(size), "green checks": Math.ceil(size.prs / 10) };
+  const least = {
+    "verdicts acknowledged": leastVerdicts(size),
+    "green checks": Math.ceil(size.prs / 10),
+    "claims told to wait": size.agents > 1 ? 1 : 0,
+  };
   const tooFew = (Object.keys(least) as (keyof typeof least)[]).filter((name) => work[name] < least[name]);
   return {
     faults: tally.counts,

@@ -73,8 +73,7 @@ export async function runSeed(seed: number, size: Size, entry: string, postgres:
       const scope = Array.from({ length: PROJECTS_PER_AGENT }, (_, next) => projects[(index + next) % projects.length]);
       const repos = [...new Set(scope.map((project) => (project as Project).repo.fullName))];
       const client = clientFor(await admin.createActor({ name, role: "agent", repos, logins: [login] }));
-      const cast = { name, login, client, cases, dice: dice.fork(name) };
-      agents.push(new Agent(cast, ({ pr }) => repos.includes(pr.repo.fullName)));
+      agents.push(new Agent({ name, login, repos, client, cases, agents, dice: dice.fork(name), end: end.signal }));
     }
 
     flaky.calm = false;
@@ -82,7 +81,7 @@ export async function runSeed(seed: number, size: Size, entry: string, postgres:
     github.webhooks.passThrough(flakyCourier(github.webhooks, replicas, dice.fork("webhooks"), tally));
     const lengthMs = size.seconds * 1000;
     const faults = sabotage({ replicas, postgres, github: flaky, tally }, dice, lengthMs);
-    const working = agents.map((agent) => agent.work(end.signal));
+    const working = agents.map((agent) => agent.work());
     const open = (): void => {
       const subject = openCase(projects[cases.size % projects.length] as Project);
       working.push(liveThrough(subject, operator, dice.fork(`pull ${cases.size}`), end.signal));
@@ -97,6 +96,7 @@ export async function runSeed(seed: number, size: Size, entry: string, postgres:
     end.abort();
     const faultsEndedAt = Date.now();
     await Promise.all(working);
+    await Promise.all(agents.map((agent) => agent.finish()));
     const sources = { github, writes: flaky.writes, reader: operator };
     const evidence = await afterRecovery([...cases.values()], sources, replicas, faultsEndedAt);
     return {
