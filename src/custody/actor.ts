@@ -3,6 +3,9 @@ import { type Time, wholeSecond } from "./time.ts";
 /** `user:login` for a GitHub account; `agent:name` or `operator:name` for a token. Always lower case. */
 export type ActorId = string;
 
+/** The admin token is an operator everywhere, and is in no list of actors. */
+export const ADMIN_ID: ActorId = "operator:admin";
+
 export type Account = { id: number; login: string; bot: boolean };
 
 /** What an account may do in a repository. `maintain` includes admin. */

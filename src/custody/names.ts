@@ -1,4 +1,4 @@
-import { type ActorId, nameOf, userId } from "./actor.ts";
+import { type ActorId, ADMIN_ID, nameOf, userId } from "./actor.ts";
 import { liveActors, type View } from "./draft.ts";
 import { type Refusal, refuse } from "./refusal.ts";
 
@@ -9,6 +9,7 @@ export function resolveActor(view: View, typed: string): ActorId | Refusal {
   const name = typed.trim().toLowerCase();
   const login = name.match(LOGIN)?.[1];
   if (login) return userId(login);
+  if (name === ADMIN_ID || name === nameOf(ADMIN_ID)) return ADMIN_ID;
   return (
     liveActors(view).find((actor) => actor.id === name || nameOf(actor.id) === name)?.id ??
     refuse(

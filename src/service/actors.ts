@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { type Actor, nameOf } from "../custody/actor.ts";
+import { type Actor, ADMIN_ID, nameOf } from "../custody/actor.ts";
 import { unique } from "../custody/names.ts";
 import { type Refusal, refuse } from "../custody/refusal.ts";
 import { ALWAYS } from "../custody/time.ts";
@@ -8,7 +8,7 @@ import { sha256 } from "./digest.ts";
 import type { Store, StoredActor } from "./store.ts";
 
 export const ADMIN: Actor = {
-  id: "operator:admin",
+  id: ADMIN_ID,
   role: "operator",
   repos: [],
   logins: [],
