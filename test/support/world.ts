@@ -65,7 +65,8 @@ export function world(settings: Env | ((github: FakeGitHub) => Env) = {}): World
     // Loading GitHub's description takes a second in each file, so a local run leaves this to one story.
     if (process.env.CI === "true") {
       const { requestProblems } = await import("../fake-github/openapi.ts");
-      expect(requestProblems(github.calls)).toEqual([]);
+      // A story may use the fake as some other server, such as a wrong public URL.
+      expect(requestProblems(github.calls.filter(({ route }) => route))).toEqual([]);
     }
   });
 
