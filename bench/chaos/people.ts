@@ -4,6 +4,7 @@ import type { Review } from "../../test/fake-github/reviews.ts";
 import type { Client } from "./client.ts";
 import type { Dice } from "./dice.ts";
 import type { Change, Post, Receipts, Word } from "./evidence.ts";
+import type { Tally } from "./tally.ts";
 
 export const MEMBERS = ["member-1", "member-2"];
 
@@ -38,7 +39,13 @@ export function openCase({ repo, approvalsNeeded }: Project): Case {
 const ACTS = { push: 8, forcePushBack: 2, approve: 4, object: 2, dismiss: 2, close: 2, merge: 1, override: 1 };
 
 /** What an author, two members and an operator do to one pull request, in bursts and with pauses, until `end`. */
-export async function liveThrough(subject: Case, operator: Client, dice: Dice, end: AbortSignal): Promise<void> {
+export async function liveThrough(
+  subject: Case,
+  operator: Client,
+  dice: Dice,
+  tally: Tally,
+  end: AbortSignal,
+): Promise<void> {
   const { pr, heads } = subject;
   const change = (kind: Change["kind"], act: () => unknown): void => {
     subject.changes.push({ kind, at: Date.now() });
@@ -76,4 +83,10 @@ export async function liveThrough(subject: Case, operator: Client, dice: Dice, e
     if (pr.state === "closed") change("reopen", () => pr.reopen());
     else await acts[dice.weighted(ACTS)]();
   }
+  // The moment at which an approval could leak to another commit.
+  if (pr.merged || subject.overrides.length > 0 || dice.chance(0.6)) return;
+  while (!end.aborted && pr.check?.conclusion !== "success") await sleep(100);
+  if (end.aborted) return;
+  acts.push();
+  tally.add("pushes just after an approval");
 }

@@ -84,7 +84,7 @@ export async function runSeed(seed: number, size: Size, entry: string, postgres:
     const working = agents.map((agent) => agent.work());
     const open = (): void => {
       const subject = openCase(projects[cases.size % projects.length] as Project);
-      working.push(liveThrough(subject, operator, dice.fork(`pull ${cases.size}`), end.signal));
+      working.push(liveThrough(subject, operator, dice.fork(`pull ${cases.size}`), tally, end.signal));
       cases.set(subject.pr.subjectRef, subject);
     };
     const hasDoneEnough = (): boolean =>

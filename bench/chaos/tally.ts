@@ -12,6 +12,7 @@ export const FAULTS = [
   "5xx on reads",
   "429 answers",
   "stale reads",
+  "pushes just after an approval",
 ] as const;
 
 export type FaultName = (typeof FAULTS)[number];
