@@ -14,7 +14,7 @@ export type Report = {
   objections: string[];
 };
 
-export function reportOf({ evidence, tally, retries, surprises }: Run, size: Size): Report {
+export function reportOf({ evidence, tally, retries, surprises, faultsLastedMs }: Run, size: Size): Report {
   const { pulls, faultsEndedAt } = evidence;
   const sum = (count: (pull: (typeof pulls)[number]) => number) => pulls.reduce((all, pull) => all + count(pull), 0);
   const sent = pulls.flatMap(({ verdicts }) => verdicts);
@@ -43,7 +43,7 @@ export function reportOf({ evidence, tally, retries, surprises }: Run, size: Siz
   };
   const tooFew = (Object.keys(least) as (keyof typeof least)[]).filter((name) => work[name] < least[name]);
   return {
-    faults: tally.counts,
+    faults: { seconds: Math.round(faultsLastedMs / 1000), ...tally.counts },
     work,
     rightAfterMs: Math.max(0, ...open.map((pull) => (rightSince(pull) ?? Infinity) - faultsEndedAt)),
     violations: observe(evidence),

@@ -26,6 +26,7 @@ export type Run = {
   evidence: Evidence;
   tally: Tally;
   retries: number;
+  faultsLastedMs: number;
   /** What went wrong besides the invariants: a crash, a 500, a caller that was never answered. */
   surprises: string[];
   logs: Record<string, string>;
@@ -76,6 +77,7 @@ export async function runSeed(seed: number, size: Size, entry: string, postgres:
       agents.push(new Agent({ name, login, repos, client, cases, agents, dice: dice.fork(name), end: end.signal }));
     }
 
+    const faultsBeganAt = Date.now();
     flaky.calm = false;
     github.deliverTo(...replicas.urls);
     github.webhooks.passThrough(flakyCourier(github.webhooks, replicas, dice.fork("webhooks"), tally));
@@ -102,6 +104,7 @@ export async function runSeed(seed: number, size: Size, entry: string, postgres:
     return {
       evidence,
       tally,
+      faultsLastedMs: faultsEndedAt - faultsBeganAt,
       retries: clients.reduce((sum, { retries }) => sum + retries, 0),
       surprises: [
         ...replicas.crashed.map((name) => `The replica ${name} ended by itself.`),
