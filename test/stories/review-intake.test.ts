@@ -261,6 +261,7 @@ test("every call that the App can make is one that GitHub's OpenAPI description 
     pr.updateBranch();
     await review(codex, pr, { verdict: "commented", delivery: provedBy(post()) });
   }
+  secondsPass(w.github);
   for (const login of [s.member, s.otherMember]) {
     pr.comment(s.maintainer, `/custody reassign ${login}`);
     await w.settled();

@@ -68,6 +68,7 @@ test("a command is found, even when another comment was deleted in the same mome
   await until(() => pr.check && pr.appComments.length > 0);
   await s.admin.ok("status", { subjectRef: pr.subjectRef, refresh: true });
 
+  secondsPass(w.github);
   pr.deleteComment(typo);
   pr.comment(s.member, "/custody claim");
 
