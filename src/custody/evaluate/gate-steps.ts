@@ -1,4 +1,4 @@
-import { type ActorId, isUser, nameOf } from "../actor.ts";
+import { type ActorId, ADMIN_ID, isUser, nameOf } from "../actor.ts";
 import { barFrom } from "../authorship.ts";
 import { isRevoked, liveActors, type View } from "../draft.ts";
 import { openDuo } from "../duo/duo.ts";
@@ -272,6 +272,17 @@ function externalSteps(view: View, gate: Gate): Step[] {
     return awaitsPerson
       ? [...named, { ...openOffer(view, "a person"), audience: "operators", next: "Review it on GitHub." }]
       : named;
+  }
+  // People cannot review an issue on GitHub, so an offer that no token can take would wait for ever.
+  if (subject.kind !== "pr" && ![ADMIN_ID, ...liveActors(view).map(({ id }) => id)].some(helps)) {
+    const detail = "No token is left whose review would count, so a maintainer must decide.";
+    const next = "Add a token for a reviewer, or override.";
+    const stuck: Step = { action: "decide", audience: "operators", since: subject.roundSince, detail, next };
+    return [
+      ...named,
+      { ...openOffer(view, "someone"), aside: true },
+      ...(subject.verdicts.some(isPending) ? [] : [stuck]),
+    ];
   }
   const askedFor = subject.handoffs.filter(
     ({ kind, state, advisory }) => kind === "review" && state === "sent" && !advisory && !leaseId,

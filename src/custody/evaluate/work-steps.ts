@@ -39,7 +39,9 @@ export function workSteps(view: View): Step[] {
     ...subject.handoffs.flatMap((each) => (isSlotlessReview(each) ? claimSteps(view, each) : handoffSteps(view, each))),
   ];
   // No formal verdict is taken while the author is unknown, so until then it is nobody's turn to give one.
-  return classify(view).kind === "unknown" ? steps.filter(({ action, aside }) => action !== "review" || aside) : steps;
+  const isFormalReview = ({ action, aside, requestId }: Step): boolean =>
+    action === "review" && (!aside || requestId !== undefined);
+  return classify(view).kind === "unknown" ? steps.filter((step) => !isFormalReview(step)) : steps;
 }
 
 function requestSteps(view: View, { id, from, to, at, revision, declined }: ReviewRequest): Step[] {

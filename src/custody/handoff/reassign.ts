@@ -31,7 +31,9 @@ export function reassign(draft: Draft, operator: Actor, command: Reassign): Refu
   const to = refuseIfTerminal(draft) ?? resolveActor(draft, command.to);
   if (isRefusal(to)) return to;
 
-  const responsible = responsibleActors(draft);
+  // An agent's work cannot be claimed, so this is how an operator takes its review, and it must move nothing else.
+  const takesReview = to === operator.id && command.from === undefined && classify(draft).intent === "local";
+  const responsible = responsibleActors(draft, takesReview);
   const named = command.from?.trim().toLowerCase().replace(/^@/, "user:");
   const isNamed = (actor: ActorId): boolean => actor === named || nameOf(actor) === named;
   const candidates = named ? responsible.flat().filter(isNamed) : (responsible.find((group) => group.length > 0) ?? []);
@@ -50,7 +52,9 @@ export function reassign(draft: Draft, operator: Actor, command: Reassign): Refu
   if (named && !from)
     return refuse("invalid_input", `${command.from} has no work here.`, "Take the name from the status.");
 
-  const leases = draft.subject.leases.filter((each) => isUnfinished(each) && from && hasWork(each, from));
+  const leases = draft.subject.leases.filter(
+    (each) => isUnfinished(each) && (each.slot === "review" || !takesReview) && from && hasWork(each, from),
+  );
   if (from && leases.length === 0 && isReassigned(draft, from, to)) return undefined;
 
   record(draft, "reassigned", operator.id, { from, to, reason });
@@ -93,10 +97,10 @@ function hasWork(lease: Lease, actor: ActorId): boolean {
 }
 
 /** Whose work can be moved: first those who hold or were asked for some, then those whose objection stands. */
-function responsibleActors(draft: Draft): ActorId[][] {
+function responsibleActors(draft: Draft, ofReviewOnly: boolean): ActorId[][] {
   const { subject } = draft;
   const holders = subject.leases
-    .filter(isUnfinished)
+    .filter((lease) => isUnfinished(lease) && (lease.slot === "review" || !ofReviewOnly))
     .flatMap((lease) => lease.holders.filter((holder) => isAtWork(holder) || hasFailed(holder)));
   const objections = standingsOf(draft, classify(draft)).filter(({ verdict }) => isObjection(verdict));
   const sentBack = openRevisionRequests(subject).filter((each) => each.sentBackTo === "reviewer");

@@ -44,3 +44,12 @@ test("a request moves together with its reviewer's axis of a duo", () => {
 
   expect(world.inbox("agent:cy")).toEqual([]);
 });
+
+test("an operator who takes the review of an agent's work leaves its other work where it is", () => {
+  const world = opened("shared");
+  world.call("agent:ada", "declare_author", { revision: world.github.head });
+  world.call("agent:cy", "claim", { actionFamily: "implement" });
+  world.call(OLGA, "reassign", { to: OLGA, reason: "I will read it." });
+
+  expect(turnOf(world)).toEqual(["agent:cy implement", `${OLGA} review`]);
+});

@@ -45,3 +45,17 @@ test("it is no reviewer's turn while two agents claim the same revision", () => 
 
   expect(turnOf(world)).toEqual(["anyone declare_author"]);
 });
+
+test("a declined request is in no inbox while two agents claim the same revision", () => {
+  const world = opened("shared");
+  const revision = world.github.head;
+  const { id } = world.call("agent:ada", "request_review", { revision, to: "agent:cy" });
+  world.call("agent:cy", "decline_review", { requestId: id, reason: "Out of quota." });
+  world.call("agent:bea", "declare_author", { revision });
+
+  expect(world.inbox("agent:cy")).toEqual([]);
+});
+
+test("an issue that only a person without a token may approve is a maintainer's turn", () => {
+  expect(turnOf(opened("stranger", { reviewers: ["bob"] }, "issue"))).toEqual(["anyone decide"]);
+});
