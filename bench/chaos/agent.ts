@@ -23,7 +23,8 @@ type Held = { grant: Grant; revision: string };
 /** A reviewer that keeps every receipt. Sometimes it gives up, or answers after its deadline. */
 export class Agent {
   readonly #cast: Cast;
-  readonly #overdue: Promise<void>[] = [];
+  /** Work that goes on while it takes the next. */
+  readonly #aside: Promise<void>[] = [];
   #verdicts = 0;
 
   constructor(cast: Cast) {
@@ -42,18 +43,24 @@ export class Agent {
 
   /** Call once every agent has ended its work. */
   async finish(): Promise<void> {
-    await Promise.all(this.#overdue);
+    while (this.#aside.length > 0) await this.#aside.pop();
   }
 
   /** Every claim has a rival's, made at the same moment or just after it. Whoever is granted a lease uses it. */
   async #contest(subject: Case, replace?: object): Promise<void> {
     const { agents, dice } = this.#cast;
     const rivals = agents.filter((agent) => agent !== this && agent.#cast.repos.includes(subject.pr.repo.fullName));
-    const rival = dice.pick(rivals) ?? this;
+    const rival = dice.pick(rivals);
     const claiming = this.#claim(subject, replace);
     if (dice.chance(0.5)) await claiming;
-    const [mine, theirs] = await Promise.all([claiming, rival === this ? undefined : rival.#claim(subject, replace)]);
-    await Promise.all([mine && this.#use(subject, mine), theirs && rival.#use(subject, theirs)]);
+    if (rival) {
+      const theirs = rival.#claim(subject, replace);
+      this.#aside.push(theirs.then((held) => held && rival.#use(subject, held)));
+      // The rival may have called a frozen replica.
+      await Promise.race([theirs, sleep(1000)]);
+    }
+    const mine = await claiming;
+    if (mine) await this.#use(subject, mine);
   }
 
   async #use(subject: Case, held: Held): Promise<void> {
@@ -68,8 +75,9 @@ export class Agent {
     }
     if (course !== "oversleep") return this.#answer(subject, held);
     const ms = Math.max(0, held.grant.expiresAt - Date.now() + dice.between(-300, 2000));
+    if (end.aborted) return this.#answer(subject, held);
     const overslept = sleep(ms, undefined, { signal: end }).catch(() => undefined);
-    this.#overdue.push(overslept.then(() => this.#answer(subject, held)));
+    this.#aside.push(overslept.then(() => this.#answer(subject, held)));
   }
 
   async #offered(): Promise<Json> {

@@ -4,7 +4,7 @@ import type { Dice } from "./dice.ts";
 
 const GIVE_UP_MS = 90_000;
 /** How long a replica that let a request time out is passed over. */
-const SHUN_MS = 15_000;
+const SHUN_MS = 8000;
 
 export type Reply = { ok: boolean; body: Json };
 
@@ -17,10 +17,12 @@ export class Client {
   readonly #urls: string[];
   readonly #token: string;
   readonly #patienceMs: number;
-  readonly #silentAt = new Map<number, number>();
+  readonly #silentAt: Map<number, number>;
   #at: number;
 
-  constructor(urls: string[], token: string, dice: Dice, patienceMs: number) {
+  /** Clients share `silentAt`, as they would a load balancer's health check. */
+  constructor(urls: string[], token: string, dice: Dice, patienceMs: number, silentAt: Map<number, number>) {
+    this.#silentAt = silentAt;
     this.#patienceMs = patienceMs;
     this.#urls = urls;
     this.#token = token;

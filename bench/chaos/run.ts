@@ -34,7 +34,7 @@ export type Run = {
 };
 
 const REPLICAS = 3;
-const LEASE_SECONDS = 6;
+const LEASE_SECONDS = 8;
 const PATIENCE_MS = 3000;
 /** Only a sweep can make up for a lost webhook, so this bounds how soon a check is right. */
 const SWEEP_MS = 10_000;
@@ -62,8 +62,11 @@ export async function runSeed(seed: number, size: Size, entry: string, postgres:
     await settled(github, admin.url);
 
     const clients: Client[] = [];
+    const silentAt = new Map<number, number>();
     const clientFor = ({ name, token }: Caller): Client => {
-      clients.push(new Client(replicas.urls, token, dice.fork(`client ${name}`), PATIENCE_MS * size.slowness));
+      clients.push(
+        new Client(replicas.urls, token, dice.fork(`client ${name}`), PATIENCE_MS * size.slowness, silentAt),
+      );
       return clients.at(-1) as Client;
     };
     const operator = clientFor(admin);
