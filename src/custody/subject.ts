@@ -134,6 +134,8 @@ export type Subject = {
   /** The gate as it was last judged, and by which policy. By the time a merge is seen, it may have changed that policy. */
   lastGate?: JudgedGate & { revision: string; base: string; stamp: string };
   gateAtEnd?: JudgedGate;
+  /** It was merged past a gate that was not clear. */
+  bypassed?: true;
 
   requests: ReviewRequest[];
   handoffs: Handoff[];

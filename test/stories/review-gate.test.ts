@@ -242,6 +242,7 @@ describe("the record of a merge", () => {
     pr.merge();
 
     expect(await bypasses(s, pr)).toEqual([]);
+    expect((await w.admin.status(pr)).warnings).toEqual([]);
   });
 
   test.each([

@@ -95,9 +95,7 @@ export function warningsOf({ subject }: View): string[] {
       ? [`This has been sent back ${sentBack} times. It can go on, but consider splitting it.`]
       : []),
     ...subject.assignment.problems,
-    ...(subject.state === "merged" && subject.gateAtEnd?.state !== "clear"
-      ? ["It was merged while the gate was not clear."]
-      : []),
+    ...(subject.bypassed ? ["It was merged while the gate was not clear."] : []),
   ];
 }
 

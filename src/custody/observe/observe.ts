@@ -111,7 +111,9 @@ export function concludeMerge(draft: Draft, { hints, snapshot }: Observation): v
   const { state, reasons } = end(draft, "merged", merger);
   // Before the App was installed there was no gate to pass.
   const hadGate = (snapshot?.closedAt ?? draft.now) >= wholeSecond(draft.repository.since);
-  if (state !== "clear" && hadGate) record(draft, "gate_bypassed", merger, { reasons });
+  if (state === "clear" || !hadGate) return;
+  draft.subject.bypassed = true;
+  record(draft, "gate_bypassed", merger, { reasons });
 }
 
 function noteComment(draft: Draft, comment: SeenComment, isOurs: (account: Account) => boolean): void {

@@ -2,7 +2,7 @@ import { type ActorId, isAgent, isUser, nameOf, userId } from "../actor.ts";
 import { barFrom } from "../authorship.ts";
 import { type Draft, isObserving, liveActors, record, type View } from "../draft.ts";
 import { type Gate, gateOf } from "../evaluate/gate.ts";
-import { lastReviewers } from "../evaluate/gate-steps.ts";
+import { lastReviewers } from "../evaluate/review-steps.ts";
 import { acceptedNames, answersTo, isEligible, type RuleResult, wouldHelp } from "../evaluate/rules.ts";
 import { unique } from "../names.ts";
 import { hasFailed, unfinishedLease } from "../review/lease.ts";

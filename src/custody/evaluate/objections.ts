@@ -1,0 +1,47 @@
+import { type ActorId, isUser, nameOf } from "../actor.ts";
+import { barFrom } from "../authorship.ts";
+import { isRevoked, type View } from "../draft.ts";
+import { hasDeclined, isAskedAgain } from "../handoff/handoff.ts";
+import { unfinishedLease } from "../review/lease.ts";
+import { answerOf, type Standing } from "../review/standing.ts";
+import { isCurrent } from "../subject.ts";
+import type { Gate } from "./gate.ts";
+import type { Step } from "./step.ts";
+
+/** Whether somebody is at work in the place of an objection's reviewer. */
+export function isSucceeded({ subject }: View, { actor, verdict }: Standing): boolean {
+  const holders = unfinishedLease(subject, "review")?.holders.map((holder) => holder.actor) ?? [];
+  return (
+    verdict.successors?.some(
+      ({ from, to }) => from === actor && (holders.includes(to) || isAskedAgain(subject, to)),
+    ) === true
+  );
+}
+
+export const canAnswer = (view: View, gate: Gate, actor: ActorId): boolean =>
+  !isRevoked(view, actor) && !barFrom(view, gate.author, actor) && !hasDeclined(view.subject, actor);
+
+/** The objections for which their own reviewer is asked again. A duo's are left to the next duo, where one is due. */
+export function ordinaryObjections({ objections, rules }: Gate): Standing[] {
+  return objections.filter(({ verdict }) => !(verdict.duo && rules.some(({ lacking }) => lacking.duo)));
+}
+
+/** Objections that their own reviewer will not lift: it is gone, is an author now, declined, or only commented. */
+export function strandedObjections(view: View, gate: Gate): Step[] {
+  const isLeftToOthers = ({ actor, verdict }: Standing): boolean =>
+    isCurrent(view.subject, verdict) || isAskedAgain(view.subject, actor);
+  return gate.objections
+    .filter((each) => !isSucceeded(view, each) && !(isLeftToOthers(each) && canAnswer(view, gate, each.actor)))
+    .filter(
+      ({ actor }) =>
+        !canAnswer(view, gate, actor) || (!isUser(actor) && answerOf(view, actor)?.verdict === "commented"),
+    )
+    .map(({ actor, verdict }) => ({
+      action: "decide",
+      audience: "operators",
+      since: view.subject.roundSince,
+      detail: `The request for changes by ${nameOf(actor)} still stands; a maintainer can dismiss it or reassign the review.`,
+      next: "decide: reject with the verdictId; or reassign.",
+      verdictIds: [verdict.id],
+    }));
+}
