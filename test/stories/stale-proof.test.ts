@@ -1,0 +1,42 @@
+import { expect, test } from "vitest";
+import { until } from "../support/until.ts";
+import { world } from "../support/world.ts";
+
+const w = world();
+
+async function claimed() {
+  const scene = await w.scene();
+  const pr = scene.repo.openPullRequest({ author: scene.outsider });
+  const reviewer = await scene.agent("reviewer");
+  const { subjectRef, head: revision } = pr;
+  const { leaseId, generation } = (await reviewer.ok("claim", { subjectRef })).lease;
+  const approval = { subjectRef, revision, leaseId, generation, verdict: "approved", summary: "Fine." };
+  const approve = (delivery: object) => reviewer.ok("record_verdict", { ...approval, delivery, clientMessageId: "1" });
+  const delivery = async () => (await reviewer.ok("status", { subjectRef, refresh: true })).verdicts[0].delivery.kind;
+  return { ...scene, pr, approve, delivery };
+}
+
+test("a posted approval stands when GitHub lists it and does not yet find it by its id", async () => {
+  const { repo, pr, approve, delivery } = await claimed();
+  const lag = w.github.faults.staleReads({ repo, route: "GET /reviews/{id}" });
+
+  await approve({ kind: "post" });
+  await until(async () => lag.hits > 0 && (await delivery()) !== "pending_delivery");
+
+  expect(await delivery()).toBe("delivered");
+  await until(() => pr.check?.conclusion === "success");
+});
+
+test("a comment that proves an approval is taken for deleted when it stays missing, without a webhook", async () => {
+  const { pr, sharedLogin, approve, delivery } = await claimed();
+  const comment = pr.comment(sharedLogin, `Approved ${pr.head}.`);
+  await approve({ kind: "delivered", proofUrl: comment.url });
+  await until(() => pr.check?.conclusion === "success");
+
+  w.github.webhooks.withhold();
+  pr.deleteComment(comment);
+  await delivery();
+
+  await until(() => pr.check?.conclusion !== "success");
+  expect(await delivery()).toBe("withdrawn");
+});
