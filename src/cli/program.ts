@@ -16,7 +16,7 @@ import { addMoveDatabase } from "./commands/move-database.ts";
 import { addPolicy } from "./commands/policy.ts";
 import { addServe } from "./commands/serve.ts";
 import { addStatus } from "./commands/status.ts";
-import { addDeliver, addVerdict } from "./commands/verdict.ts";
+import { addDecline, addDeliver, addVerdict } from "./commands/verdict.ts";
 import { addWork } from "./commands/work.ts";
 
 /** Every command, under its heading in the help. A command loads anything heavy with import(), once it runs. */
@@ -24,7 +24,7 @@ const COMMANDS: Record<string, ((program: Command) => void)[]> = {
   "Run the server:": [addServe, addDoctor, addActor, addPolicy, addExport, addMoveDatabase],
   "Connect an agent:": [addWork, addMcp],
   "Look:": [addInbox, addStatus, addHistory, addGate, addWhoami],
-  "Review:": [addClaim, addVerdict, addDeliver, addRelease, addDuo],
+  "Review:": [addClaim, addVerdict, addDeliver, addRelease, addDecline, addDuo],
   "Ask and answer:": [addRequest, addAuthor, addHandoff, addAnswer],
   "As an operator:": [addDecide, addReassign, addOverride],
 };

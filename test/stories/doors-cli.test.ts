@@ -153,6 +153,20 @@ test("one agent declares its work and asks, and another answers", async () => {
   expect((await custody(claude, ["inbox"])).stdout).toMatch(/^revise .*\| No tests\./s);
 });
 
+test("a request is declined by its subject alone, and only by whoever was asked", async () => {
+  const s = await w.scene({ policy: "handoff_note: optional" });
+  const [claude, codex] = [await s.agent("claude"), await s.agent("codex")];
+  const ref = s.repo.openPullRequest({ author: s.sharedLogin }).subjectRef;
+  await custody(claude, ["request", ref]);
+
+  const unasked = await custody(claude, ["decline", ref, "-m", "Not mine."]);
+  const declined = await custody(codex, ["decline", ref, "-m", "Out of quota."]);
+
+  expect(unasked).toMatchObject({ code: 2, stderr: expect.stringContaining("has no request here") });
+  expect(declined).toMatchObject({ code: 0, stdout: `Declined, and told agent:${claude.name}.\n` });
+  expect((await custody(claude, ["inbox"])).stdout).toMatch(/could not review.*Out of quota\./s);
+});
+
 test("a handoff is answered by its subject alone", async () => {
   const { s, codex, ref } = await offered();
   const alice = await s.operator("alice");

@@ -59,6 +59,21 @@ export function addDeliver(program: Command): void {
     });
 }
 
+export function addDecline(program: Command): void {
+  subjectCommand(program, "decline", "tell an agent that you cannot do the review that it asked for")
+    .requiredOption("-m, --reason <text>", "why")
+    .action(async (subject: string, options: SubjectOptions & { reason: string }) => {
+      const target = await targetOf(subject, options);
+      const [{ subjectRef, requests }, { actor }] = await viewOf(target);
+      const requestId = requests.find(({ to }) => to === actor)?.id;
+      if (!requestId) throw new Error(`${actor} has no request here. To give up a lease, run \`custody release\`.`);
+      const input = { subjectRef, requestId, reason: options.reason };
+      show(options, await target.client.call("decline_review", input), ({ request }) => [
+        `Declined, and told ${request.from}.`,
+      ]);
+    });
+}
+
 function viewOf({ client, subjectRef }: Target): Promise<[Status, { actor: string }]> {
   return Promise.all([client.call("status", { subjectRef }), client.call("whoami", {})]);
 }
