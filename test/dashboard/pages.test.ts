@@ -87,7 +87,10 @@ test("a pending delivery shows its owner and reason, until an operator has it po
     new RegExp(`${codex.name} seen .* Deliver Stuck ${idle.name} never seen Holds nothing`),
   );
 
-  await visitor.press(await visitor.open(home.link("Stuck")), "Post it on GitHub");
+  const posting = await visitor.press(await visitor.open(home.link("Stuck")), "Post it on GitHub");
+  expect(posting.section("timeline")).toMatch(
+    new RegExp(`${codex.name} has yet to deliver it .* took up the delivery that ${codex.name} owes`),
+  );
   await w.settled();
   expect(pull.appReviews).toHaveLength(1);
   expect((await visitor.open("/deliveries")).titles("deliveries")).toEqual([]);
@@ -267,6 +270,22 @@ test("an operator names the author, rejects an objection and reassigns the revie
     verdicts: [{ delivery: { kind: "withdrawn" } }],
     turn: [{ actor: `agent:${successor.name}`, action: "review" }],
   });
+});
+
+test("where two reviewers object, an operator can say whose review to reassign", async () => {
+  const { visitor, token, open, agent, member, maintainer } = await board();
+  const [successor, pull] = [await agent("successor"), open("Contested")];
+  pull.requestChanges(member);
+  pull.requestChanges(maintainer);
+  await w.settled();
+  const typed = { to: successor.name, reason: "On leave." };
+
+  const unclear = await visitor.press(await visitor.open(pathOf(pull)), "Reassign", typed);
+  expect(unclear.text).toContain("each have work here");
+  expect(unclear.html).toContain('<input name="from"');
+  await visitor.press(unclear, "Reassign", { ...typed, from: member });
+
+  expect((await token.status(pull)).leases).toMatchObject([{ holders: [`agent:${successor.name}`] }]);
 });
 
 test("an override from a page that a push has overtaken is refused, and what was typed is kept", async () => {

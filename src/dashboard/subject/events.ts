@@ -18,7 +18,7 @@ type Data = Partial<
       spent: number;
       verdict: VerdictWord;
       note: string | Note;
-      delivery: { reason: string };
+      delivery: { owner: ActorId; reason: string };
       result: { verdict?: VerdictWord; revision?: string; summary?: string; findings?: Finding[]; axis?: string };
     }
 >;
@@ -96,8 +96,9 @@ const TELL: Record<string, (data: Data, event: StoredEvent) => Told> = {
     ),
     proofUrl: data.proofUrl,
   }),
-  delivery_pending: ({ delivery }) => ({
-    says: "has yet to deliver it",
+  delivery_pending: ({ delivery }, { actor }) => ({
+    says:
+      delivery?.owner === actor ? "has yet to deliver it" : `took up the delivery that ${names(delivery?.owner)} owes`,
     because: delivery?.reason,
     icon: "waiting",
   }),

@@ -1,17 +1,15 @@
 import { liveActors } from "../../custody/draft.ts";
 import { openRevisionRequests } from "../../custody/handoff/handoff.ts";
 import { escalations } from "../../custody/handoff/repairs.ts";
-import { unique } from "../../custody/names.ts";
 import { short } from "../../custody/subject.ts";
 import type { Judged } from "../../service/board/lists.ts";
 import { Panel } from "../parts/panel.tsx";
 import { ActionForm, Decision, Line, Lines } from "./forms.tsx";
 
 /** What an operator can do to the subject as a whole. A verdict and a proposal carry their own forms. */
-export function Operate({ view, evaluation: { gate, turn } }: Judged) {
+export function Operate({ view, evaluation: { gate } }: Judged) {
   const { revision } = view.subject;
   const isHeld = openRevisionRequests(view.subject).length + escalations(view).length > 0;
-  const owing = unique(turn.flatMap(({ actor }) => actor ?? []));
   return (
     <Panel id="operate" title="As an operator">
       <datalist id="actors">
@@ -36,7 +34,7 @@ export function Operate({ view, evaluation: { gate, turn } }: Judged) {
       </ActionForm>
       <ActionForm operation="reassign" label="Reassign" about="Moves the review, or other work, to a successor.">
         <Line name="to" label="To (an agent's name, or @login)" list="actors" required />
-        {owing.length > 1 && <Line name="from" label="From" />}
+        <Line name="from" label="From (only if several have work here)" list="actors" />
         <Lines name="reason" label="Reason" most={2000} required />
         <button type="submit">Reassign</button>
       </ActionForm>
