@@ -44,6 +44,9 @@ const refuseForm = (c: Request): Response =>
     "It did not come from this session. Reload its page and try again.",
   );
 
+const isOfSession = (c: Request, secret: string): Promise<boolean> =>
+  timingSafeEqual(c.var.form.get("formToken") ?? "", formTokenOf(secret));
+
 export function boardApp(context: BoardContext, dispatch: Dispatch, requestsPerSecond: number): Hono<BoardEnv> {
   const publicUrl = context.urls.board === undefined ? undefined : new URL(context.urls.board);
   const base = publicUrl?.pathname.replace(/\/$/, "") ?? "";
@@ -70,28 +73,28 @@ export function boardApp(context: BoardContext, dispatch: Dispatch, requestsPerS
     },
   );
   app.route("/", signInRoutes(context, cookies));
+  // Before the viewer is looked up, which may need GitHub.
+  app.post("/sign-out", async (c) => {
+    const secret = cookies.get(c, "session");
+    if (secret && !(await isOfSession(c, secret))) return refuseForm(c);
+    await signOut(context, cookies.take(c, "session") ?? "");
+    return redirect(c, "/sign-in");
+  });
 
   app.use(async (c, next) => {
     const secret = cookies.get(c, "session");
     const viewer = secret && (await viewerOf(context, secret));
     if (!viewer) {
       const { pathname, search } = new URL(c.req.url);
-      const isHome = pathname === "/sign-out" || `${pathname}${search}` === "/";
-      return redirect(c, withQuery("/sign-in", { next: isHome ? undefined : `${pathname}${search}` }));
+      const here = `${pathname}${search}`;
+      return redirect(c, withQuery("/sign-in", { next: here === "/" ? undefined : here }));
     }
-    const formToken = formTokenOf(secret);
     c.set("viewer", viewer);
-    c.set("frame", { ...c.var.frame, viewer, formToken });
+    c.set("frame", { ...c.var.frame, viewer, formToken: formTokenOf(secret) });
     if (!rateLimit.allows(viewer.actor.id))
       return renderProblem(c, 429, "Too many requests", "Wait a second, and reload.");
-    if (c.req.method === "POST" && !(await timingSafeEqual(c.var.form.get("formToken") ?? "", formToken))) {
-      return refuseForm(c);
-    }
+    if (c.req.method === "POST" && !(await isOfSession(c, secret))) return refuseForm(c);
     return next();
-  });
-  app.post("/sign-out", async (c) => {
-    await signOut(context, cookies.take(c, "session") ?? "");
-    return redirect(c, "/sign-in");
   });
   app.route("/", listRoutes(context));
   app.route("/", subjectRoutes(context, dispatch, cookies));

@@ -95,6 +95,19 @@ test("while GitHub cannot confirm a person's access nothing is shown, and the se
   expect((await visitor.open(pathOf(pull))).status).toBe(200);
 });
 
+test("a person can sign out while GitHub is down", async () => {
+  const visitor = await person((await sceneWithPull()).member);
+  const [home, copy] = [await visitor.open("/"), new Visitor(visitor.url)];
+  for (const [name, value] of visitor.cookies) copy.cookies.set(name, value);
+  await tenMinutesPass();
+  const outage = w.github.faults.fail({ route: "GET /user", status: 502 });
+
+  const left = await visitor.press(home, "Sign out");
+  outage.mend();
+
+  expect([left.url.pathname, (await copy.open("/")).url.pathname]).toEqual(["/sign-in", "/sign-in"]);
+});
+
 test("a maintainer's authority is read from GitHub at the moment of the action", async () => {
   const { pull, repo, maintainer } = await sceneWithPull();
   const visitor = await person(maintainer);
@@ -191,6 +204,7 @@ test("a form counts only from the board's own origin and with its own session's 
   expect((await visitor.post(action, typed, "https://elsewhere.example")).status).toBe(403);
   expect((await visitor.post(action, { ...typed, formToken: "" })).status).toBe(403);
   expect((await other.post(action, typed)).status).toBe(403);
+  expect((await other.post("/sign-out", typed)).status).toBe(403);
   expect((await visitor.post("/sign-in", { token: w.admin.token }, "https://elsewhere.example")).status).toBe(403);
   expect((await w.admin.status(pull)).gate.state).toBe("waiting");
 
