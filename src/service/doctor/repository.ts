@@ -1,10 +1,10 @@
 import { type Actor, reaches } from "../../custody/actor.ts";
-import { describeFault, type LoadedPolicy, resolvePolicy } from "../../policy/parse.ts";
+import { describeFault, type LoadedPolicy } from "../../policy/parse.ts";
 import { POLICY_PATH, type Policy } from "../../policy/schema.ts";
 import { CHECK_NAME } from "../../text/check.ts";
 import type { GitHub, RepositoryFacts, RepositoryReader } from "../github.ts";
 import { attempt, GitHubFailure } from "../outages.ts";
-import { isOwnerRepository, OWNER_REPOSITORY } from "../repositories.ts";
+import { isOwnerRepository, policyFrom } from "../repositories.ts";
 import { type Check, failed, ok, unread, warning } from "./check.ts";
 import type { AppFacts, RequiredCheck } from "./facts.ts";
 
@@ -37,13 +37,7 @@ async function readPolicy(
 ): Promise<LoadedPolicy> {
   if (ownersPolicy instanceof GitHubFailure) throw ownersPolicy;
   const own = await reader.file(POLICY_PATH);
-  const isOwners = isOwnerRepository(repository);
-  const ownersFile = `${repository.fullName.split("/")[0]}/${OWNER_REPOSITORY}/${POLICY_PATH}`;
-  return resolvePolicy({
-    own: own === undefined ? undefined : { file: POLICY_PATH, text: own },
-    owner: ownersPolicy === undefined || isOwners ? undefined : { file: ownersFile, text: ownersPolicy },
-    isOwnerRepository: isOwners,
-  });
+  return policyFrom(repository, own, isOwnerRepository(repository) ? undefined : ownersPolicy);
 }
 
 async function checkPolicy(around: Surroundings, repository: RepositoryFacts, loaded: LoadedPolicy): Promise<Check> {
