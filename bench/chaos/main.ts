@@ -10,7 +10,7 @@ import { describe, passed, type Report, reportOf, totalOf } from "./report.ts";
 import { type Run, runSeed, type Size } from "./run.ts";
 import { slowness } from "./slowness.ts";
 
-const FULL = { prs: 200, installations: 20, agents: 20, seconds: 25 };
+const FULL = { prs: 200, installations: 20, agents: 20, seconds: 40 };
 const SHORT = { prs: 30, installations: 4, agents: 6, seconds: 14 };
 
 function count(text: string): number {

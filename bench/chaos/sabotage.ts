@@ -7,7 +7,7 @@ import type { Replicas } from "./replicas.ts";
 import type { Tally } from "./tally.ts";
 
 /** A job's heartbeat is 10 s. After 20 s, another replica may also post what the frozen one was posting. */
-const FREEZES_MS = [13_000, 23_000];
+const FREEZES_MS = [13_000, 26_000];
 const KILL_EVERY_MS = 6000;
 const LONGEST_AMBUSH_MS = 90_000;
 
