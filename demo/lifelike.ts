@@ -85,6 +85,8 @@ export async function fillWithLifelikeData({ github, admin }: { github: FakeGitH
   await duos(bakery);
   await workOfAgents(bakery);
   await bakery.settle();
+  for (const each of [bakery.shop, bakery.till, bakery.ovens])
+    each.requireCheck("review-custody", { appId: github.app.id });
   // Whom "Sign in with GitHub" signs in.
   github.browserUser ??= BADGER;
 }

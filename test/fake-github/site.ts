@@ -49,6 +49,10 @@ export class Site {
       "merge_group",
       "repository",
       "push",
+      "member",
+      "membership",
+      "team",
+      "organization",
     ],
   };
   readonly credentials = new Credentials(this.app);
