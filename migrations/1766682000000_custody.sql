@@ -107,14 +107,18 @@ CREATE INDEX deliveries_unapplied ON deliveries (target, position) WHERE signal 
 CREATE INDEX deliveries_by_age ON deliveries (received_at);
 
 -- The newest check run that the App wrote on a commit. A null digest means that what GitHub shows is not known.
+-- `unanswered`: the last write has no known end. It may land after a later one, so at `rewrite_at` a new run is written.
 CREATE TABLE checks (
   repository_id bigint NOT NULL REFERENCES repositories,
   sha text NOT NULL,
   attempt bigint NOT NULL,
   digest text,
   run json,
+  unanswered boolean NOT NULL,
+  rewrite_at timestamptz,
   PRIMARY KEY (repository_id, sha)
 );
+CREATE INDEX checks_to_rewrite ON checks (rewrite_at) WHERE rewrite_at IS NOT NULL;
 
 CREATE TABLE merge_groups (
   repository_id bigint NOT NULL REFERENCES repositories,

@@ -324,6 +324,9 @@ export const operations = {
     input: z.strictObject({
       subjectRef,
       decision: z.enum(["approve", "revise", "reject"]),
+      revision: revision
+        .optional()
+        .describe("The revision that you looked at. If the subject has moved on, it is refused."),
       clientMessageId,
       note: field.text(10_000).optional(),
       handoffId: id.optional(),

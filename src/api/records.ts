@@ -237,7 +237,6 @@ export const problem = z.object({
   missing: strings.optional().describe("With handoff_incomplete."),
 });
 
-export type ActorProfile = z.infer<typeof actorProfile>;
 export type Lease = z.infer<typeof lease>;
 export type Verdict = z.infer<typeof verdict>;
 export type Handoff = z.infer<typeof handoff>;

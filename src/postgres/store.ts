@@ -21,7 +21,7 @@ export function postgresStore(database: Database, queue: Queue): Store {
     repositories: repositoryQueries(database, queue),
     actors: actorQueries(database, queue, roster),
     inboxes: inboxQueries(database),
-    checks: checkQueries(database),
+    checks: checkQueries(database, queue),
     deliveries: deliveryQueries(database, queue),
     housekeeping: housekeeping(database, queue),
     health: async () => ({ ...(await readHealth(database, database.embedded)), jobs: await queue.stats() }),

@@ -51,6 +51,7 @@ export async function keepTime({ store, log }: Context, sweepIntervalMs: number,
       await store.housekeeping.enqueueEvery(SWEEP_JOB, intervalMs);
       intervalMs = sweepIntervalMs;
       await store.subjects.wakeDue();
+      await store.checks.rewriteDue();
     } catch (error) {
       log.debug({ err: error }, "The clock could not reach the database");
     }

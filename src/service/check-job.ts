@@ -8,7 +8,7 @@ import type { Job } from "./jobs.ts";
 import { attempt, GitHubFailure } from "./outages.ts";
 import { refreshPolicy, repositoryFor } from "./repositories.ts";
 import { type MergeGroup, repositoryIdIn, subjectId } from "./signals.ts";
-import type { CheckRun, StoredRepository } from "./store.ts";
+import type { CheckOutcome, CheckRun, StoredRepository } from "./store.ts";
 import { refreshSubject } from "./subject-job.ts";
 
 /** GitHub marks a run stale once it has been unfinished for 14 days. */
@@ -109,20 +109,17 @@ async function publish(
     run.completed ? completed : later(run.createdAt, RUN_LIFE_MS) > now;
   const run = !afresh && shown.run && canBeUpdated(shown.run) ? shown.run : undefined;
   const annotated = run?.annotated === true || text.annotations.length > 0;
-  const number = await checks.begin(repository.id, sha, run && { ...run, completed: run.completed || completed });
+  const running = run && { ...run, completed: run.completed || completed };
+  const number = await checks.begin(repository.id, sha, running);
 
   // Annotations are appended to a run, never replaced.
   const sent = run?.annotated ? { ...text, annotations: [] } : text;
   const id = await attempt(context.github.writer(repository, signal).writeCheck(sha, run?.id, sent));
-  const written =
+  const outcome: CheckOutcome =
     id instanceof GitHubFailure
-      ? undefined
+      ? { run: id.kind === "refused" ? undefined : running, unanswered: id.kind === "outage" }
       : { digest, run: { id, completed, annotated, createdAt: run?.createdAt ?? now } };
-  const keptRun =
-    id instanceof GitHubFailure && id.kind !== "refused" && run
-      ? { ...run, completed: run.completed || completed }
-      : undefined;
-  if (!(await checks.finish(repository.id, sha, number, written ?? { run: keptRun }))) {
+  if (!(await checks.finish(repository.id, sha, number, outcome))) {
     await checks.begin(repository.id, sha, undefined);
     await housekeeping.enqueue([job]);
   }

@@ -161,13 +161,17 @@ export interface Inboxes {
 
 export type CheckRun = { id: number; completed: boolean; annotated: boolean; createdAt: Time };
 export type StoredCheck = { digest?: string; run?: CheckRun };
+/** An `unanswered` write may still land, even after the next one. */
+export type CheckOutcome = StoredCheck & { unanswered?: boolean };
 
 export interface Checks {
   load(repositoryId: number, sha: string): Promise<StoredCheck>;
   /** Forgets what GitHub shows, before a write whose outcome may never be seen. Returns the attempt's number. */
   begin(repositoryId: number, sha: string, run: CheckRun | undefined): Promise<number>;
   /** False if another attempt has begun since: the two writes may have landed in either order. */
-  finish(repositoryId: number, sha: string, attempt: number, check: StoredCheck): Promise<boolean>;
+  finish(repositoryId: number, sha: string, attempt: number, outcome: CheckOutcome): Promise<boolean>;
+  /** Has a new run written wherever a write with no known end has had its time to land. */
+  rewriteDue(): Promise<void>;
   groups(repositoryId: number): Promise<MergeGroup[]>;
   addGroup(repositoryId: number, group: MergeGroup): Promise<void>;
   removeGroup(repositoryId: number, sha: string): Promise<void>;

@@ -343,6 +343,15 @@ describe("the revise route", () => {
     await until(() => pr.check?.conclusion === "success");
   });
 
+  test("a decision about a revision that has been replaced is refused", async () => {
+    const { pr } = await twoAgents();
+    const seen = pr.head;
+    pr.push();
+
+    const decision = { decision: "revise", note: "Rename it.", revision: seen, clientMessageId: "stale" };
+    await w.admin.refused("stale_revision", "decide", { subjectRef: pr.subjectRef, ...decision });
+  });
+
   test("a person's revision spends no repair, and is never called the last round", async () => {
     const { claude, pr, round, decide } = await twoAgents("repair_rounds: 1");
     await round("changes_requested");

@@ -24,7 +24,12 @@ async function offered(options?) {
 test("the command gets its brief and its arguments as typed, and no token under any name", async () => {
   const { codex, pr } = await offered();
   const agent = scriptedAgent(APPROVE);
-  const env = { HEADER: `Bearer ${codex.token}`, CUSTODY_ADMIN_TOKEN: w.admin.token, KEPT: "yes" };
+  const env = {
+    HEADER: `Bearer ${codex.token}`,
+    CUSTODY_ADMIN_TOKEN: w.admin.token,
+    DATABASE_URL: "postgres://server",
+    KEPT: "yes",
+  };
 
   const { code } = await custody(codex, [...work(agent, "--once"), "$HOME; echo", "--json"], { env });
 
@@ -33,6 +38,7 @@ test("the command gets its brief and its arguments as typed, and no token under 
   expect(run.brief).toMatchObject({ task: "review", subjectRef: pr.subjectRef, revision: pr.head });
   expect(run.words).toEqual(["$HOME; echo", "--json"]);
   expect(run.env).toMatchObject({ KEPT: "yes", CUSTODY_REVISION: pr.head });
+  expect(run.env).not.toHaveProperty("DATABASE_URL");
   expect(JSON.stringify(run)).not.toMatch(new RegExp(`${codex.token}|${w.admin.token}`));
   await until(() => pr.check?.conclusion === "success");
 });

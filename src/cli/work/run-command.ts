@@ -8,7 +8,15 @@ import { printable } from "../terminal.ts";
 
 const KEPT_OUTPUT = 2_000_000;
 const GRACE_MS = 5000;
-const SERVER_SECRETS = ["CUSTODY_ADMIN_TOKEN", "PRIVATE_KEY", "PRIVATE_KEY_PATH", "WEBHOOK_SECRET"];
+const SERVER_SECRETS = [
+  "CUSTODY_ADMIN_TOKEN",
+  "PRIVATE_KEY",
+  "PRIVATE_KEY_PATH",
+  "WEBHOOK_SECRET",
+  "GITHUB_CLIENT_SECRET",
+  "DATABASE_URL",
+  "PGPASSWORD",
+];
 
 type Env = Record<string, string | undefined>;
 export type Run = { cwd: string; env: Env; input: string; timeoutMs: number; signal: AbortSignal };

@@ -75,7 +75,7 @@ function mergeStep({ subject }: View, { author, approvals, override }: Gate): St
     action: "merge",
     ...who,
     since,
-    detail: "The review is complete, and it can be merged.",
+    detail: `${override ? "The gate was overridden" : "The review is complete"}, and it can be merged.`,
     next: "Merge it on GitHub.",
     verdictIds,
   };

@@ -1,4 +1,4 @@
-import { nameOf } from "../actor.ts";
+import { isAgent, nameOf } from "../actor.ts";
 import type { View } from "../draft.ts";
 import { type Handoff, owedBy } from "../handoff/handoff.ts";
 import { lacksToken } from "../handoff/receivers.ts";
@@ -76,7 +76,7 @@ function askedBy(view: View, handoff: Handoff): Pick<Step, "action" | "next" | "
     case "revision":
       return {
         action: "revise",
-        says: "sent it back to …, which spends no repair round",
+        says: `sent it back to …${handoff.to.some(isAgent) ? ", which spends no repair round" : ""}`,
         next: `${howToRevise(view, handoff)}, or answer_handoff with \`text\`.`,
       };
   }

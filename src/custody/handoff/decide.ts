@@ -1,7 +1,7 @@
 import { type Actor, type ActorId, isUser, nameOf } from "../actor.ts";
 import { classify } from "../authorship.ts";
 import { type Draft, record } from "../draft.ts";
-import { refuseIfTerminal, refuseIfUnknown } from "../fences.ts";
+import { refuseIfMoved, refuseIfTerminal, refuseIfUnknown } from "../fences.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { withdraw } from "../review/delivery.ts";
 import { failHolder, leaseById, presentLease, setHolder } from "../review/lease.ts";
@@ -16,6 +16,7 @@ import { escalations } from "./repairs.ts";
 
 export type OperatorDecision = {
   decision: "approve" | "revise" | "reject";
+  revision?: string;
   note?: string;
   handoffId?: string;
   verdictId?: string;
@@ -26,7 +27,7 @@ const invalid = (detail: string, next: string): Refusal => refuse("invalid_input
 /** An operator's answer to a result: a handoff, a verdict, or with neither named, the subject's own work. */
 export function decideResult(draft: Draft, operator: Actor, command: OperatorDecision): Refusal | undefined {
   const { decision, note, handoffId, verdictId } = command;
-  const refusal = refuseIfTerminal(draft);
+  const refusal = refuseIfTerminal(draft) ?? refuseIfMoved(draft, command.revision);
   if (refusal) return refusal;
   if (handoffId && verdictId)
     return invalid("A decision is about one thing.", "Send handoffId or verdictId, not both.");

@@ -5,8 +5,9 @@ import { endOpenDuo, openDuo } from "../duo/duo.ts";
 import { isRefusal } from "../refusal.ts";
 import { applyProof, markDelivered, pendingFor, withdraw } from "../review/delivery.ts";
 import type { Artifact } from "../review/proof.ts";
-import { type ArtifactRef, sameArtifact } from "../review/verdict.ts";
+import { type ArtifactRef, sameArtifact, type Verdict } from "../review/verdict.ts";
 import { isCurrent, type Push, type Subject } from "../subject.ts";
+import { later } from "../time.ts";
 import { type Answered, answersOf, type Fact } from "./observation.ts";
 
 export const diffKey = ({ revision, base }: { revision: string; base: string }): string => `${revision} ${base}`;
@@ -112,8 +113,20 @@ export function learnArtifact(draft: Draft, ref: ArtifactRef, artifact: Artifact
       verdict.unverifiedProof = undefined;
       verdict.delivery = pendingFor(verdict.reviewer, `Its proof was rejected. ${refusal.detail}`);
       record(draft, "proof_rejected", verdict.reviewer, { verdictId: verdict.id, detail: refusal.detail });
-    } else if (artifact === "missing") forgetArtifact(draft, ref);
+    } else if (artifact === "missing" && sameArtifact(verdict.proof, ref)) missProof(draft, verdict, ref);
   }
+}
+
+/** How long after showing something GitHub may still answer 404 for it, from a replica that lags. */
+const LAG_MS = 5_000;
+
+/** A withdrawal is final, so a 404 counts only where it cannot be lag. A submitted review cannot be deleted at all. */
+function missProof(draft: Draft, { provenAt }: Verdict, ref: ArtifactRef): void {
+  if (ref.kind === "review") return;
+  const { sighting } = draft.subject;
+  const sureAt = provenAt && later(provenAt, LAG_MS);
+  if (sureAt && sighting.readAt < sureAt) sighting.lookAgainAt ??= sureAt;
+  else forgetArtifact(draft, ref);
 }
 
 export function forgetArtifact(draft: Draft, ref: ArtifactRef): void {

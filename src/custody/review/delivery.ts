@@ -82,6 +82,7 @@ export function markDelivered(
   }
   absorbReview(draft, reviewId);
   verdict.proof = { kind, id, reviewId };
+  verdict.provenAt = draft.now;
   verdict.delivery = { kind: "delivered", proofUrl: url };
   record(draft, "verdict_delivered", verdict.reviewer, { verdictId: verdict.id, proofUrl: url });
   arrive(draft, verdict);

@@ -41,6 +41,8 @@ export type Verdict = {
 
   leaseId?: string;
   proof?: ArtifactRef & { reviewId?: number };
+  /** When its proof was read back. */
+  provenAt?: Time;
   /** A proof that was sent while GitHub could not be reached. */
   unverifiedProof?: ArtifactRef;
   posting?: Posting;

@@ -27,6 +27,7 @@ export function Operate({ view, evaluation: { gate } }: Judged) {
       )}
       <ActionForm
         operation="decide"
+        hidden={{ revision }}
         label={isHeld ? "Approve or revise" : "Revise"}
         about={`Sending it back to its author holds the gate until they answer.${isHeld ? " Approving lets the work go on; it is no review." : ""}`}
       >

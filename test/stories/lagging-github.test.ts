@@ -40,3 +40,22 @@ test("a comment that proves an approval is taken for deleted when it stays missi
   await until(() => pr.check?.conclusion !== "success");
   expect(await delivery()).toBe("withdrawn");
 });
+
+test("a check write that GitHub fails, and carries out after a later one, is written over", async () => {
+  const { repo, outsider, member } = await w.scene();
+  let landLate: (() => Promise<unknown>) | undefined;
+  w.github.faults.intercept(async (call, serve) => {
+    if (landLate || call.repository !== repo.fullName || !call.route?.endsWith("/check-runs")) return serve();
+    landLate = serve;
+    return { status: 504, body: { message: "Timed out" } };
+  });
+  const pr = repo.openPullRequest({ author: outsider });
+  await until(() => pr.check);
+  pr.approve(member);
+  await until(() => pr.check?.conclusion === "success");
+
+  await landLate?.();
+
+  expect(pr.check?.status).toBe("in_progress");
+  await until(() => pr.check?.conclusion === "success", { timeoutMs: 50_000 });
+});
