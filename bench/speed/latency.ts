@@ -14,15 +14,20 @@ async function pushes(rig: Rig, scene: Scene): Promise<{ ms: number; calls: numb
   const { repo, member, installation } = scene;
   const pull = repo.openPullRequest({ author: member });
   await until(() => pull.check);
+  // The clock starts when the webhook leaves, after the fake GitHub has made the commit and the payload.
+  let sentAt = 0;
+  rig.github.webhooks.passThrough((webhook, send) => {
+    if (webhook.payload.installation.id === installation.id) sentAt = Date.now();
+    return send(webhook);
+  });
   const samples: { ms: number; calls: number }[] = [];
   for (let count = 0; count < SAMPLES; count += 1) {
-    await sleep(250);
+    await sleep(200);
     const from = rig.github.calls.length;
-    const start = Date.now();
     pull.push();
     const { at } = await until(() => repo.checks.writes.find(({ headSha }) => headSha === pull.head));
     samples.push({
-      ms: at - start,
+      ms: at - sentAt,
       calls: rig.github.calls.slice(from).filter((call) => call.installation === installation.id).length,
     });
   }

@@ -20,8 +20,23 @@ export function unavailable(cause: unknown): DatabaseUnavailable {
   return new DatabaseUnavailable(`The database is unavailable: ${message || code}`, { cause });
 }
 
+const MOST_PREPARED = 300;
+const statementNames = new Map<string, string>();
+
+/** A named statement is planned once for each connection, and planning is most of what these short queries cost. */
+function statementName(text: string): string | undefined {
+  const isOneStatement = !text.includes(";");
+  if (isOneStatement && !statementNames.has(text) && statementNames.size < MOST_PREPARED)
+    statementNames.set(text, `s${statementNames.size}`);
+  return statementNames.get(text);
+}
+
 /** Lends one connection, and returns it to the pool outside any transaction, or not at all. */
-export async function withConnection<T>(pool: pg.Pool, work: (connection: Connection) => Promise<T>): Promise<T> {
+export async function withConnection<T>(
+  pool: pg.Pool,
+  work: (connection: Connection) => Promise<T>,
+  { prepare = false } = {},
+): Promise<T> {
   const client = await pool.connect().catch((error: unknown) => {
     throw unavailable(error);
   });
@@ -37,7 +52,7 @@ export async function withConnection<T>(pool: pg.Pool, work: (connection: Connec
     if (outage) throw outage;
     if (returned) throw new Error("A query was sent on a transaction that had ended.");
     try {
-      return await client.query(text, values);
+      return await client.query({ text, values, name: prepare && values ? statementName(text) : undefined });
     } catch (error) {
       if (!isOutage(error)) throw error;
       outage ??= unavailable(error);

@@ -75,23 +75,29 @@ async function open({ databaseUrl, dataDir, log }: Options): Promise<Database> {
   // A new client can fail in the very tick in which it is lent, before its borrower listens. Its next query says so.
   pool.on("connect", (client) => client.on("error", () => {}));
   const listener = new Listener(embedded ? undefined : settings, log);
+  // The embedded database's one session would keep the names of a connection that has gone.
+  const use = { prepare: !embedded };
   let closing: Promise<void> | undefined;
 
   async function transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
     const actions: (() => void)[] = [];
-    const result = await withConnection(pool, async (connection) => {
-      await connection.query("BEGIN");
-      const value = await work({
-        query: connection.query,
-        afterCommit: (action) => void actions.push(action),
-        async notify(channel, payload) {
-          if (embedded) actions.push(() => listener.deliver(channel, payload));
-          else await connection.query("SELECT pg_notify($1, $2)", [channel, payload]);
-        },
-      });
-      await connection.commit();
-      return value;
-    });
+    const result = await withConnection(
+      pool,
+      async (connection) => {
+        await connection.query("BEGIN");
+        const value = await work({
+          query: connection.query,
+          afterCommit: (action) => void actions.push(action),
+          async notify(channel, payload) {
+            if (embedded) actions.push(() => listener.deliver(channel, payload));
+            else await connection.query("SELECT pg_notify($1, $2)", [channel, payload]);
+          },
+        });
+        await connection.commit();
+        return value;
+      },
+      use,
+    );
     for (const action of actions) {
       try {
         action();
@@ -111,7 +117,7 @@ async function open({ databaseUrl, dataDir, log }: Options): Promise<Database> {
 
   return {
     embedded: embedded !== undefined,
-    query: (text, values) => withConnection(pool, (connection) => connection.query(text, values)),
+    query: (text, values) => withConnection(pool, (connection) => connection.query(text, values), use),
     transaction,
     listen: (channel, hear) => listener.listen(channel, hear),
     close: () => (closing ??= close()),
