@@ -1,6 +1,6 @@
 import type { BoardQueries, NamedRepository, Selection } from "../service/board/ports.ts";
-import type { StoredEvent } from "../service/store.ts";
 import type { Sql } from "./database.ts";
+import { type EventRow, storedEvent } from "./event-row.ts";
 
 /** Adds a value to a query, and gives its placeholder. */
 type Bind = (value: unknown, type: string) => string;
@@ -91,11 +91,11 @@ export function boardQueries(sql: Sql): BoardQueries {
     },
 
     async eventsBefore(subjectId, before, limit) {
-      const rows = await sql.query<Omit<StoredEvent, "at" | "actor"> & { at: Date; actor: string | null }>(
+      const rows = await sql.query<EventRow>(
         "SELECT id, at, type, revision, actor, data FROM events WHERE subject_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3",
         [subjectId, before ?? Number.MAX_SAFE_INTEGER, limit],
       );
-      return rows.reverse().map((row) => ({ ...row, at: row.at.toISOString(), actor: row.actor ?? undefined }));
+      return rows.reverse().map(storedEvent);
     },
 
     async lastReviewed(repositoryIds, days, reviews) {

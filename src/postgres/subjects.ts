@@ -8,7 +8,6 @@ import type {
   OpenSubject,
   Receipt,
   ReceiptKey,
-  StoredEvent,
   StoredRepository,
   SubjectSave,
   Subjects,
@@ -17,6 +16,7 @@ import type {
 import { MERGE_GROUPS } from "./checks.ts";
 import type { Database, Sql, Transaction } from "./database.ts";
 import { markApplied } from "./deliveries.ts";
+import { type EventRow, storedEvent } from "./event-row.ts";
 import { replaceInboxEntries } from "./inboxes.ts";
 import type { Queue } from "./queue.ts";
 import { REPOSITORY, storedRepository } from "./repositories.ts";
@@ -159,11 +159,11 @@ export function subjectQueries(database: Database, queue: Queue, roster: Roster)
       return rows.map(({ updated_at, ...row }) => ({ ...row, updatedAt: updated_at.toISOString() }));
     },
     async history(id, after, limit) {
-      const rows = await database.query<Omit<StoredEvent, "at" | "actor"> & { at: Date; actor: string | null }>(
+      const rows = await database.query<EventRow>(
         "SELECT id, at, type, revision, actor, data FROM events WHERE subject_id = $1 AND id > $2 ORDER BY id LIMIT $3",
         [id, after, limit],
       );
-      return rows.map((row) => ({ ...row, at: row.at.toISOString(), actor: row.actor ?? undefined }));
+      return rows.map(storedEvent);
     },
     receipt: (key) => receipt(database, key),
     async wakeDue() {

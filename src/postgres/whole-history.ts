@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { HistoryPage, PlacedEvent } from "../service/export.ts";
 import { DatabaseUnavailable } from "../service/outages.ts";
 import type { Sql } from "./database.ts";
+import { storedEvent } from "./event-row.ts";
 
 const MOST_BYTES = 4_000_000;
 const PAUSE_MS = 20;
@@ -26,9 +27,7 @@ type Row = Omit<PlacedEvent, "at" | "actor"> & { at: Date; actor: string | null;
 
 export async function historyAfter(sql: Sql, after: number, limit: number): Promise<HistoryPage> {
   const rows = await sql.query<Row>(PAGE, [after, await lastFinalId(sql), limit + 1]);
-  const events = rows
-    .slice(0, limit)
-    .map(({ found, ...row }) => ({ ...row, at: row.at.toISOString(), actor: row.actor ?? undefined }));
+  const events = rows.slice(0, limit).map(({ found, ...row }) => storedEvent(row));
   return { events, more: (rows[0]?.found ?? 0) > events.length };
 }
 
